@@ -209,7 +209,19 @@ impl Link {
             roots: roots::all(self),
             wrapped: self.line.values(Meaning::Wrap).map(roots::kept).collect(),
             bytecode_wants: Vec::new(),
+            trusts_second_search: self.trusts_second_search(),
         }
+    }
+
+    /// After LTO, GNU ld 2.40 puts a member behind `crtend.o` if its archive had given nothing before. The unwind
+    /// table then lacks its end mark, and a static program crashes at its first exception. So a mend that leaves the
+    /// program static must get the order right by itself.
+    fn trusts_second_search(&self) -> bool {
+        let mut stand_ins = self.inputs.iter().filter(|input| input.stand_in.is_some()).peekable();
+        let stays_static = self.is_static()
+            && stand_ins.peek().is_some()
+            && stand_ins.all(|input| input.stand_in == Some(Role::Itself));
+        self.family != Family::Bfd || !stays_static
     }
 
     /// Where each symbol comes from with the files as they are. Its parts are numbered as the inputs.

@@ -75,6 +75,9 @@ impl<'a> Trial<'a> {
         if !intact.said.status.success() {
             return Err(first_line(&intact.said.stderr));
         }
+        if intact.file.as_deref().is_some_and(has_short_common_block) {
+            return Err("the linker keeps the smaller size of a COMMON block".into());
+        }
         let behaviour = run_program(site, OUTPUT, &[])?;
         site.shell.remove("out/oracle");
         site.shell.hard_link(OUTPUT, "out/oracle");
@@ -197,6 +200,15 @@ impl<'a> Trial<'a> {
         words.extend(["timeout", "120", program, "run", "--"].map(String::from));
         link(self.site, &[&words[..], &command[start..]].concat())
     }
+}
+
+/// Such a program writes past the block, and what that hits is chance. mold 1.10 makes one even of an unbroken line.
+fn has_short_common_block(program: &[u8]) -> bool {
+    let elf = Elf::parse(program).expect("a linker's output");
+    elf.syms.iter().any(|symbol| {
+        let name = elf.strtab.get_at(symbol.st_name).unwrap_or_default();
+        name.starts_with("gen") && name.ends_with("_block") && symbol.st_size == size_of::<u32>() as u64
+    })
 }
 
 fn write_files(site: &Site, spelled: &Spelled) {

@@ -48,6 +48,8 @@ pub struct Rules<'a> {
     pub wrapped: FxHashSet<SymbolName>,
     /// What LTO bytecode calls beyond its symbol table.
     pub bytecode_wants: Vec<SymbolName>,
+    /// Whether the search that follows LTO may also serve what the first one left undefined.
+    pub trusts_second_search: bool,
 }
 
 /// An object that is in the link: a whole part, or one member of it.

@@ -29,6 +29,9 @@ pub fn resolve(parts: &[Part], rules: &Rules) -> Resolution {
     {
         resolver.done.has_bytecode = true;
         resolver.bytecode.clear();
+        if !rules.trusts_second_search {
+            resolver.pending.clear();
+        }
         let known = resolver.done.wanted.len();
         resolver.want_built_ins(loaded);
         // The libraries from the first bytecode on are searched again, by gold only for a symbol that is new.
