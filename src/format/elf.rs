@@ -2,9 +2,9 @@
 //! symbol names are not UTF-8, and reads far more than a link of 20,000 objects has time for.
 
 use goblin::container::Ctx;
-use goblin::elf::dynamic::{DF_1_PIE, DT_FLAGS_1, Dyn};
+use goblin::elf::dynamic::{DF_1_PIE, DT_FLAGS_1, DT_STRSZ, DT_STRTAB, Dyn};
 use goblin::elf::header::{EI_CLASS, EI_DATA, ELFCLASS64, ELFDATA2LSB, ET_REL};
-use goblin::elf::program_header::PT_INTERP;
+use goblin::elf::program_header::{PT_INTERP, PT_LOAD};
 use goblin::elf::section_header::{SHT_NOBITS, SHT_REL, SHT_RELA, SHT_STRTAB};
 use goblin::elf::{Header, ProgramHeader, Reloc, RelocSection, SectionHeader, Symtab};
 use scroll::{Pread, Pwrite};
@@ -57,6 +57,10 @@ pub fn string(table: &'static [u8], offset: usize) -> &'static [u8] {
     &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())]
 }
 
+fn has_its_sections(header: &Header, bytes: &[u8]) -> bool {
+    header.e_shoff.saturating_add(u64::from(header.e_shnum) * u64::from(header.e_shentsize)) <= bytes.len() as u64
+}
+
 impl Elf {
     pub fn target_of(bytes: &[u8]) -> Option<Target> {
         let header: Header = bytes.pread(0).ok()?;
@@ -66,18 +70,22 @@ impl Elf {
 
     /// Whether the bytes are an object whose section table is all there. This reads only the header.
     pub fn is_object(bytes: &[u8]) -> bool {
-        let table_end =
-            |header: &Header| header.e_shoff.saturating_add(u64::from(header.e_shnum) * u64::from(header.e_shentsize));
-        bytes.pread::<Header>(0).is_ok_and(|header| header.e_type == ET_REL && table_end(&header) <= bytes.len() as u64)
+        bytes.pread::<Header>(0).is_ok_and(|header| header.e_type == ET_REL && has_its_sections(&header, bytes))
     }
 
     /// `None` for anything but an ELF file whose tables are all there.
     pub fn parse(bytes: &'static [u8]) -> Option<Elf> {
-        let header: Header = bytes.pread(0).ok()?;
+        let elf = Elf::parse_segments(bytes)?;
+        let (offset, count) = (elf.header.e_shoff as usize, elf.header.e_shnum.into());
+        Some(Elf { sections: SectionHeader::parse(bytes, offset, count, elf.context).ok()?, ..elf })
+    }
+
+    /// The file as the loader sees it, with no sections. That is a third of the work.
+    pub fn parse_segments(bytes: &'static [u8]) -> Option<Elf> {
+        let header = bytes.pread::<Header>(0).ok().filter(|header| has_its_sections(header, bytes))?;
         let context = Ctx::new(header.container().ok()?, header.endianness().ok()?);
         let segments = ProgramHeader::parse(bytes, header.e_phoff as usize, header.e_phnum.into(), context).ok()?;
-        let sections = SectionHeader::parse(bytes, header.e_shoff as usize, header.e_shnum.into(), context).ok()?;
-        Some(Elf { bytes, header, context, segments, sections })
+        Some(Elf { bytes, header, context, segments, sections: Vec::new() })
     }
 
     pub fn slice(&self, offset: u64, size: u64) -> &'static [u8] {
@@ -138,6 +146,17 @@ impl Elf {
         std::iter::from_fn(|| data.gread_with::<Dyn>(&mut at, self.context).ok())
             .take_while(|entry| entry.d_tag != 0)
             .collect()
+    }
+
+    /// The strings that these dynamic entries, and the dynamic symbols, refer to.
+    pub fn dynamic_strings(&self, entries: &[Dyn]) -> Option<&'static [u8]> {
+        let value = |tag| entries.iter().find(|entry| entry.d_tag == tag).map(|entry| entry.d_val);
+        let (address, size) = (value(DT_STRTAB)?, value(DT_STRSZ)?);
+        let offset = self.segments.iter().filter(|segment| segment.p_type == PT_LOAD).find_map(|segment| {
+            let inside = address.checked_sub(segment.p_vaddr).filter(|inside| *inside < segment.p_filesz)?;
+            inside.checked_add(segment.p_offset)
+        })?;
+        Some(self.slice(offset, size))
     }
 
     pub fn is_pie(&self) -> bool {

@@ -49,7 +49,7 @@ impl Kind {
             return Kind::Object;
         }
         if bytes.starts_with(b"\x7fELF") {
-            return match Elf::parse(bytes) {
+            return match Elf::parse_segments(bytes) {
                 Some(elf) if elf.header.e_type == ET_REL => Kind::Unknown,
                 Some(elf) if elf.header.e_type == ET_DYN && !elf.is_pie() => Kind::Shared,
                 Some(_) => Kind::Program,

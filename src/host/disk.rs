@@ -1,5 +1,6 @@
 //! Files and folders, each looked at once. On a cluster's file system every `stat` is a round trip.
 
+use super::parallel;
 use crate::format::archive::Archive;
 use crate::format::dynamic::Dynamic;
 use crate::format::elf::{Elf, Target};
@@ -45,6 +46,12 @@ struct Content {
     kind: Kind,
     archive: OnceCell<Option<Archive>>,
     dynamic: OnceCell<Option<Dynamic>>,
+}
+
+impl Content {
+    fn new(bytes: &'static [u8], kind: Kind) -> &'static Content {
+        Box::leak(Box::new(Content { bytes, kind, archive: OnceCell::new(), dynamic: OnceCell::new() }))
+    }
 }
 
 pub type FileRef = &'static File;
@@ -151,6 +158,46 @@ pub fn real(path: &Path) -> PathBuf {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
 }
 
+/// What a path leads to, other than a folder.
+#[derive(Clone, Copy)]
+struct Entry {
+    id: Id,
+    size: u64,
+    file_type: fs::FileType,
+}
+
+#[derive(Clone, Copy)]
+enum Access {
+    Map,
+    Copy,
+}
+
+impl Entry {
+    fn at(path: &Path) -> Option<Entry> {
+        let about = fs::metadata(path).or_else(|_| fs::symlink_metadata(path)).ok().filter(|about| !about.is_dir())?;
+        Some(Entry { id: Id::of(&about), size: about.len(), file_type: about.file_type() })
+    }
+
+    fn read(self, path: &Path, access: Access) -> (&'static [u8], Kind) {
+        if self.file_type.is_symlink() {
+            (&[], Kind::Stub(Stub::Dangling))
+        } else if !self.file_type.is_file() {
+            (&[], Kind::Special)
+        } else {
+            self.bytes(path, access).map_or((&[], Kind::Unreadable), |bytes| (bytes, Kind::of(bytes)))
+        }
+    }
+
+    fn bytes(self, path: &Path, access: Access) -> std::io::Result<&'static [u8]> {
+        if let Access::Map = access {
+            return map_regular(path, self.size);
+        }
+        let mut bytes = vec![0; self.size as usize];
+        fs::File::open(path)?.read_exact(&mut bytes)?;
+        Ok(bytes.leak())
+    }
+}
+
 struct Folder {
     id: Id,
     /// `None` if the folder may be entered but not listed.
@@ -175,47 +222,52 @@ impl Disk {
 
     /// `None` if nothing, or a folder, is there.
     pub fn file(&self, path: &Path) -> Option<FileRef> {
-        *self.files.borrow_mut().entry(path.into()).or_insert_with(|| self.open(path))
+        *self.files.borrow_mut().entry(path.into()).or_insert_with(|| Some(self.open(path, Entry::at(path)?)))
     }
 
     /// Answers for a file that is yet to be written, as a changed copy of the one with this id.
     pub fn expect(&self, path: &Path, id: Id, bytes: &[u8]) {
         let bytes = &*bytes.to_vec().leak();
-        let content = Box::leak(Box::new(Content {
-            bytes,
-            kind: Kind::of(bytes),
-            archive: OnceCell::new(),
-            dynamic: OnceCell::new(),
-        }));
+        let content = Content::new(bytes, Kind::of(bytes));
         self.files.borrow_mut().insert(path.into(), Some(Box::leak(Box::new(File { path: path.into(), id, content }))));
     }
 
-    fn open(&self, path: &Path) -> Option<FileRef> {
-        let about = fs::metadata(path).or_else(|_| fs::symlink_metadata(path)).ok().filter(|about| !about.is_dir())?;
-        let id = Id::of(&about);
-        let content = *self.contents.borrow_mut().entry(id).or_insert_with(|| {
-            let (bytes, kind) = if about.is_symlink() {
-                (&[][..], Kind::Stub(Stub::Dangling))
-            } else if !about.is_file() {
-                (&[][..], Kind::Special)
-            } else {
-                self.content(path, about.len()).map_or((&[][..], Kind::Unreadable), |bytes| (bytes, Kind::of(bytes)))
-            };
-            Box::leak(Box::new(Content { bytes, kind, archive: OnceCell::new(), dynamic: OnceCell::new() }))
+    /// Opens many files at once, for [`Disk::file`] to find.
+    pub fn open_all(&self, mut paths: Vec<PathBuf>) {
+        paths.retain(|path| !self.files.borrow().contains_key(path.as_os_str()));
+        let found = parallel::map(&paths, |path| Entry::at(path));
+        let mut seen = FxHashSet::default();
+        let unread: Vec<_> = (paths.iter().zip(&found))
+            .filter_map(|(path, entry)| Some((path, (*entry)?)))
+            .filter(|(_, entry)| !self.contents.borrow().contains_key(&entry.id) && seen.insert(entry.id))
+            .map(|(path, entry)| (path, entry, self.access_for(entry.size)))
+            .collect();
+        let read = parallel::map(&unread, |(path, entry, access)| entry.read(path, *access));
+        let contents =
+            unread.iter().zip(read).map(|((_, entry, _), (bytes, kind))| (entry.id, Content::new(bytes, kind)));
+        self.contents.borrow_mut().extend(contents);
+        for (path, entry) in paths.into_iter().zip(found) {
+            let file = entry.map(|entry| self.open(&path, entry));
+            self.files.borrow_mut().insert(path.into(), file);
+        }
+    }
+
+    fn open(&self, path: &Path, entry: Entry) -> FileRef {
+        let content = *self.contents.borrow_mut().entry(entry.id).or_insert_with(|| {
+            let (bytes, kind) = entry.read(path, self.access_for(entry.size));
+            Content::new(bytes, kind)
         });
         log::debug!("file {}: {}", crate::text::shown(path), content.kind);
-        Some(Box::leak(Box::new(File { path: path.into(), id, content })))
+        Box::leak(Box::new(File { path: path.into(), id: entry.id, content }))
     }
 
     /// A small file is read, which costs less than a map and its page faults, as long as the heap stays small.
-    fn content(&self, path: &Path, size: u64) -> std::io::Result<&'static [u8]> {
+    fn access_for(&self, size: u64) -> Access {
         if size > SMALL_FILE || self.bytes_copied.get() > MOST_COPIED {
-            return map_regular(path, size);
+            return Access::Map;
         }
         self.bytes_copied.set(self.bytes_copied.get() + size);
-        let mut bytes = vec![0; size as usize];
-        fs::File::open(path)?.read_exact(&mut bytes)?;
-        Ok(bytes.leak())
+        Access::Copy
     }
 
     fn folder(&self, path: &Path) -> Option<&'static Folder> {
@@ -244,6 +296,11 @@ impl Disk {
         // A linker puts the folder in front of an absolute name too.
         let below = Path::new(name).strip_prefix("/").unwrap_or(name.as_ref());
         (listed || raw(name).contains(&b'/')).then(|| self.file(&folder.join(below)))?
+    }
+
+    /// Whether the folder's listing has this name.
+    pub fn lists(&self, folder: &Path, name: &OsStr) -> bool {
+        self.folder(folder).and_then(|folder| folder.names.as_ref()).is_some_and(|names| names.contains(name))
     }
 
     /// The names in a folder, in no order.

@@ -5,6 +5,7 @@ pub mod disk;
 pub mod linker;
 pub mod memo;
 pub mod modules;
+pub mod parallel;
 pub mod prefixes;
 pub mod process;
 pub mod trace;

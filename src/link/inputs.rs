@@ -94,6 +94,8 @@ impl Link {
             return None;
         }
         let search = Search::of_line(&line, family, linker);
+        let files = line.items.iter().filter(|item| is_input(item) && item.meaning == Meaning::File);
+        search.disk.open_all(files.map(|item| item.value.clone().into()).collect());
         // A partial link takes only archives too.
         let all_static = family == Family::Gold && line.has(Meaning::Static) || line.has(Meaning::Relocatable);
         let (mut inputs, mut scripts) = (Vec::new(), Vec::new());

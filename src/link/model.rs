@@ -49,14 +49,16 @@ impl Link {
     /// Whether the linker cannot find an input either. That takes all its folders to be known: mold and lld have none
     /// of their own, GNU ld is asked for its, and gold's are built in.
     pub fn is_certainly_missing(&self, input: &Input) -> bool {
+        if input.file.is_some() {
+            return false;
+        }
         let is_plain = !self.scripts.iter().any(|(item, _)| *item == input.item) && !self.line.has(Meaning::Script);
         let only_asks = self
             .line
             .words
             .iter()
             .any(|word| ["--version", "-v", "-V", "--help", "--noinhibit-exec"].iter().any(|it| word == it));
-        input.file.is_none()
-            && is_plain
+        is_plain
             && !only_asks
             && !self.line.has(Meaning::Reads)
             && Family::of(self.search.linker().unwrap_or("".as_ref())).is_some()

@@ -243,14 +243,13 @@ impl Search {
 
     /// The first file with one of these names that is no stub.
     pub fn usable<'a>(&self, folders: impl Iterator<Item = &'a Path>, names: &[OsString]) -> Option<FileRef> {
-        let is_usable = |file: &FileRef| matches!(file.kind(), Kind::Archive | Kind::Shared | Kind::Script(_));
-        let file = self.candidates(folders, names).find(is_usable)?;
+        let file = self.candidates(folders, names).find(|file| file.is_library())?;
         Some(self.copy_under_soname(file).unwrap_or(file))
     }
 
     /// A wheel can hold no symbolic links, so pip installs `libmpi.so` and `libmpi.so.12` as two equal files. The
     /// loader opens the second.
-    fn copy_under_soname(&self, file: FileRef) -> Option<FileRef> {
+    pub fn copy_under_soname(&self, file: FileRef) -> Option<FileRef> {
         if !file.is_shared() {
             return None;
         }

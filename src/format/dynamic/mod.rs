@@ -17,7 +17,7 @@ use goblin::elf::section_header::{SHF_ALLOC, SHN_ABS, SHT_DYNSYM, SHT_SYMTAB};
 use goblin::elf::sym::STB_LOCAL;
 use goblin::elf::symver::VersymSection;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// Symbols that linkers put into every shared object, and that belong to no library's interface.
 const BOUNDARIES: &[&[u8]] = &[
@@ -34,6 +34,7 @@ const BOUNDARIES: &[&[u8]] = &[
 ];
 
 const R_PPC64_COPY: u32 = 19;
+const MOST_SEARCHES: u8 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Export {
@@ -74,6 +75,7 @@ pub struct Dynamic {
     pub symbolic: bool,
     /// Linked with `-z nodefaultlib`.
     pub no_default_folders: bool,
+    searches: Cell<u8>,
     symbols: OnceCell<Symbols>,
     relocated: OnceCell<Relocated>,
     versioned: OnceCell<versions::Versioned>,
@@ -84,13 +86,7 @@ impl Dynamic {
         let elf = Elf::parse(bytes).filter(|elf| !elf.segments.is_empty())?;
         let entries = elf.dynamic_entries();
         let values = |tag| entries.iter().filter(move |entry| entry.d_tag == tag).map(|entry| entry.d_val);
-        let table = values(DT_STRTAB).next().zip(values(DT_STRSZ).next()).and_then(|(address, size)| {
-            let segment = elf
-                .segments
-                .iter()
-                .find(|segment| segment.p_type == PT_LOAD && within(address, segment.p_vaddr, segment.p_filesz))?;
-            Some(elf.slice((address - segment.p_vaddr).checked_add(segment.p_offset)?, size))
-        });
+        let table = elf.dynamic_strings(&entries);
         let strings = |tag| values(tag).map(|offset| string(table.unwrap_or_default(), offset as usize));
         let has_flag = |tag, flag| values(tag).any(|flags| flags & flag != 0);
         Some(Dynamic {
@@ -100,6 +96,7 @@ impl Dynamic {
             runpath: strings(DT_RUNPATH).next(),
             symbolic: values(DT_SYMBOLIC).next().is_some() || has_flag(DT_FLAGS, DF_SYMBOLIC),
             no_default_folders: has_flag(DT_FLAGS_1, DF_1_NODEFLIB),
+            searches: Cell::new(0),
             symbols: OnceCell::new(),
             relocated: OnceCell::new(),
             versioned: OnceCell::new(),
@@ -138,7 +135,16 @@ impl Dynamic {
     }
 
     pub fn exports(&self, name: &[u8]) -> bool {
-        self.symbols().exports.contains_key(name)
+        !self.surely_lacks(name) && self.symbols().exports.contains_key(name)
+    }
+
+    /// For a few names, to search the strings costs less than to read the symbols.
+    fn surely_lacks(&self, name: &[u8]) -> bool {
+        if self.symbols.get().is_some() || self.searches.get() == MOST_SEARCHES {
+            return false;
+        }
+        self.searches.set(self.searches.get() + 1);
+        self.elf.symbol_table(SHT_DYNSYM).is_none_or(|(_, names)| memchr::memmem::find(names, name).is_none())
     }
 
     /// Whether the loader could bind a reference to `name` here.

@@ -141,18 +141,31 @@ impl Reach {
         if listed.len() > MAX_LIBRARIES {
             return None;
         }
+        self.open_ahead(&listed);
         let mut libraries = Vec::new();
         for (folder, stem) in listed {
             // Of one name in several searched folders, -lNAME takes the first.
             if folder.tier == Tier::Searched && searched.contains(stem) {
                 continue;
             }
-            if let Some(file) = self.search.usable([&*folder.path].into_iter(), &self.file_names(stem)) {
+            let names = self.file_names(stem);
+            if let Some(file) = self.search.candidates([&*folder.path].into_iter(), &names).find(|it| it.is_library()) {
                 searched.insert(stem);
                 libraries.push((file, folder.tier));
             }
         }
         Some(libraries)
+    }
+
+    /// Opens the file that each name is likeliest to mean.
+    fn open_ahead(&self, listed: &[(&Folder, &OsStr)]) {
+        let (disk, mut searched) = (self.search.disk, FxHashSet::default());
+        let visible = listed.iter().filter(|(folder, stem)| folder.tier != Tier::Searched || searched.insert(*stem));
+        let paths = visible.filter_map(|(folder, stem)| {
+            let name = self.file_names(stem).into_iter().find(|name| disk.lists(&folder.path, name))?;
+            Some(folder.path.join(name))
+        });
+        disk.open_all(paths.collect());
     }
 
     /// Finds the suppliers of all these symbols in one pass over the libraries.
@@ -163,12 +176,22 @@ impl Reach {
         names.dedup();
         known.extend(names.iter().map(|name| (*name, Vec::new())));
         let Some(finder) = scan::Finder::of(&names) else { return };
+        let mut candidates = Vec::new();
         for &(entry, tier) in self.libraries().unwrap_or_default() {
-            for file in self.files_of(entry) {
-                for name in finder.defined_in(file) {
-                    add_supplier(known.entry(name).or_default(), Supplier { entry, file, tier });
-                }
+            candidates.extend(self.files_of(entry).into_iter().map(|file| Supplier { entry, file, tier }));
+        }
+        let files: Vec<_> = candidates.iter().map(|candidate| candidate.file).collect();
+        for (candidate, names) in candidates.into_iter().zip(finder.defined_in(&files)) {
+            for name in names {
+                add_supplier(known.entry(name).or_default(), self.as_loaded(candidate));
             }
+        }
+    }
+
+    fn as_loaded(&self, supplier: Supplier) -> Supplier {
+        match self.search.copy_under_soname(supplier.entry) {
+            Some(copy) => Supplier { entry: copy, file: copy, ..supplier },
+            None => supplier,
         }
     }
 

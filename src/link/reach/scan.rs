@@ -3,9 +3,9 @@
 
 use crate::format::elf::Elf;
 use crate::host::disk::FileRef;
+use crate::host::parallel;
 use crate::link::resolution::SymbolName;
 use aho_corasick::AhoCorasick;
-use goblin::elf::section_header::SHT_DYNSYM;
 
 pub struct Finder<'a> {
     names: &'a [SymbolName],
@@ -20,7 +20,17 @@ impl<'a> Finder<'a> {
         Some(Finder { names, strings })
     }
 
-    pub fn defined_in(&self, library: FileRef) -> Vec<SymbolName> {
+    /// For each library, the names that it defines.
+    pub fn defined_in(&self, libraries: &[FileRef]) -> Vec<Vec<SymbolName>> {
+        let contents: Vec<_> = libraries.iter().map(|library| library.bytes()).collect();
+        let mut found = parallel::map(&contents, |bytes| self.spelled_in(bytes));
+        for (names, library) in found.iter_mut().zip(libraries) {
+            names.retain(|name| library.offers(name));
+        }
+        found
+    }
+
+    fn spelled_in(&self, library: &'static [u8]) -> Vec<SymbolName> {
         let mut names: Vec<_> = match string_table(library) {
             Some(table) if !self.strings.is_match(table) => return Vec::new(),
             Some(table) => self.strings.find_overlapping_iter(table).map(|hit| self.names[hit.pattern()]).collect(),
@@ -28,16 +38,14 @@ impl<'a> Finder<'a> {
         };
         names.sort_unstable();
         names.dedup();
-        names.retain(|name| library.offers(name));
         names
     }
 }
 
 /// A shared object's dynamic strings, or an archive's index, which is its first member and is named `/`.
-fn string_table(library: FileRef) -> Option<&'static [u8]> {
-    let bytes = library.bytes();
-    if library.is_shared() {
-        return Some(Elf::parse(bytes)?.symbol_table(SHT_DYNSYM)?.1);
+fn string_table(bytes: &'static [u8]) -> Option<&'static [u8]> {
+    if let Some(elf) = Elf::parse_segments(bytes) {
+        return elf.dynamic_strings(&elf.dynamic_entries());
     }
     let (header, rest) = bytes.get(8..)?.split_at_checked(60)?;
     if !header.starts_with(b"/ ") {
