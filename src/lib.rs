@@ -43,6 +43,13 @@ pub mod tested {
     pub use crate::report::{Gatherer, summary};
     pub use crate::text::{Shown, os, raw, symbol};
 
+    /// The kinds that change a step which would not fail with a cause, or that have nothing to advise.
+    pub fn kinds_without_advice() -> Vec<&'static str> {
+        use crate::fault::kinds::{Detector, KINDS};
+        let silent = KINDS.iter().filter(|kind| matches!(kind.detector, Detector::ByItsStep | Detector::Linked(_)));
+        silent.map(|kind| kind.name.0).chain(["chosen"]).collect()
+    }
+
     pub fn kind_names() -> impl Iterator<Item = &'static str> {
         crate::fault::kinds::KINDS.iter().map(|kind| kind.name.0)
     }

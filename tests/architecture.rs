@@ -65,3 +65,14 @@ fn each_kind_has_a_case_and_a_row_in_the_docs() {
         assert!(asserted.contains(&name), "no case has kind={name}");
     }
 }
+
+#[test]
+fn the_advice_of_each_kind_is_followed_in_a_test() {
+    let cases = text_under("tests/cases");
+    let followed: Vec<_> =
+        cases.lines().filter_map(|line| line.trim_start().strip_prefix("explains ")?.split(' ').next()).collect();
+    let exempt = ldmend_core::tested::kinds_without_advice();
+    for name in ldmend_core::tested::kind_names().filter(|name| !exempt.contains(name)) {
+        assert!(followed.contains(&name), "no test has `explains {name}`");
+    }
+}

@@ -77,6 +77,9 @@ fn tell_the_rest(report: &Report, patch: &Patch) {
     if report.search_cut_short {
         say("the search of the build files reached its limit, so some fixes may be missing");
     }
+    if patch.commands.iter().any(|line| line.starts_with(b"cmake -D")) {
+        say("give that -D to each later run of cmake too: some projects search again, and overwrite their cache");
+    }
     if report.leave.reinstall {
         say("pip keeps the wheels that it built: install again with --upgrade --force-reinstall --no-cache-dir");
     }

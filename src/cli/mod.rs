@@ -59,11 +59,7 @@ fn is_subcommand(word: &OsStr) -> bool {
 
 /// A linker is no build. A wrapper that reaches ldmend in its search for the real linker must not be started again.
 fn is_program(word: &OsStr) -> bool {
-    if Tool::named(raw(word)) == Tool::Linker {
-        return false;
-    }
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    raw(word).contains(&b'/') || std::env::split_paths(&folders).any(|folder| folder.join(word).is_file())
+    Tool::named(raw(word)) != Tool::Linker && (raw(word).contains(&b'/') || crate::host::prefixes::is_command(word))
 }
 
 /// Whether these are the arguments of `run`. A word that is no program is left for clap, which names the nearest

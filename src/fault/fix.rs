@@ -24,6 +24,8 @@ pub enum Fix {
     Append { words: Vec<Word> },
     /// Run this command once.
     Run { command: Vec<Word> },
+    /// Load this module before the build, and with `to_run` wherever the program runs.
+    Load { module: Word, to_run: bool },
     /// Write these words for the flag that asks for archives. Unless the whole `program` turns dynamic, that is
     /// only a library's own flag, such as `-static-libstdc++`.
     DropStatic { with: Vec<Word>, program: bool },

@@ -8,4 +8,5 @@ pub mod modules;
 pub mod parallel;
 pub mod prefixes;
 pub mod process;
+pub mod sources;
 pub mod trace;

@@ -22,11 +22,33 @@ pub struct Provided {
     /// As `module load` takes it: `fftw/3.3.10`.
     pub name: String,
     pub file: FileRef,
+    /// Whether the compiler finds it once the module is loaded, and the loader too if it must.
+    pub needs_no_flag: bool,
 }
 
 struct Module {
     name: String,
-    folders: Vec<PathBuf>,
+    folders: Vec<(PathBuf, Searcher)>,
+}
+
+/// Who looks in a folder that a module names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Searcher {
+    Compiler,
+    Loader,
+    /// A build that reads the variable.
+    Build,
+}
+
+impl Module {
+    fn has(&self, folder: &Path, searcher: Searcher) -> bool {
+        self.folders.iter().any(|(own, by)| own == folder && *by == searcher)
+    }
+}
+
+/// Whether the user's shell has the `module` command. Environment Modules and Lmod both set this.
+pub fn can_be_loaded() -> bool {
+    env::var_os("MODULESHOME").is_some()
 }
 
 /// The modules that have a file of one of these names, the newest release last.
@@ -34,8 +56,11 @@ pub fn with_file(names: &[OsString]) -> Vec<Provided> {
     thread_local!(static MODULES: Vec<Module> = all());
     let disk = Disk::of_this_step();
     let provided = |module: &Module| {
-        let mut paths = module.folders.iter().flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-        Some(Provided { name: module.name.clone(), file: paths.find_map(|path| disk.file(&path))? })
+        let mut paths = module.folders.iter().flat_map(|(folder, _)| names.iter().map(move |name| folder.join(name)));
+        let file = paths.find_map(|path| disk.file(&path))?;
+        let is_loaded = file.archive().is_some() || module.has(file.folder(), Searcher::Loader);
+        let needs_no_flag = module.has(file.folder(), Searcher::Compiler) && is_loaded;
+        Some(Provided { name: module.name.clone(), file, needs_no_flag })
     };
     MODULES.with(|modules| modules.iter().filter_map(provided).collect())
 }
@@ -77,16 +102,20 @@ fn collect(top: &Path, folder: &Path, level: usize, modules: &mut Vec<Module>) {
 
 type Variables = FxHashMap<Vec<u8>, Vec<u8>>;
 
-fn library_folders(text: &[u8], is_lua: bool) -> Vec<PathBuf> {
+fn library_folders(text: &[u8], is_lua: bool) -> Vec<(PathBuf, Searcher)> {
     let (mut variables, mut folders) = (Variables::default(), Vec::new());
     for line in text.lines().map(<[u8]>::trim_ascii) {
         let set = if is_lua { lua_line(line, &mut variables) } else { tcl_line(line, &mut variables) };
         let Some((variable, list)) = set else { continue };
         for entry in list.split_str(":").map(path).filter(|entry| entry.is_absolute()) {
-            if variable.ends_with(b"LIBRARY_PATH") {
-                folders.push(entry.into());
-            } else if crate::host::prefixes::names_a_prefix(&variable) {
-                folders.extend(["lib", "lib64"].map(|below| entry.join(below)));
+            match &variable[..] {
+                b"LIBRARY_PATH" => folders.push((entry.into(), Searcher::Compiler)),
+                b"LD_LIBRARY_PATH" => folders.push((entry.into(), Searcher::Loader)),
+                name if name.ends_with(b"LIBRARY_PATH") => folders.push((entry.into(), Searcher::Build)),
+                name if crate::host::prefixes::names_a_prefix(name) => {
+                    folders.extend(["lib", "lib64"].map(|below| (entry.join(below), Searcher::Build)))
+                }
+                _ => {}
             }
         }
     }
@@ -167,9 +196,10 @@ mod tests {
     #[test]
     fn folders_are_read_from_tcl_and_lua() {
         let tcl = b"#%Module\r\nset v 3.3\r\nset root /s/fftw/${v}\r\nprepend-path LD_LIBRARY_PATH \"$root/lib\"\r\nprepend-path PATH $root/bin\r\nappend-path LIBRARY_PATH $unknown/lib";
-        assert_eq!(library_folders(tcl, false), [Path::new("/s/fftw/3.3/lib")]);
+        assert_eq!(library_folders(tcl, false), [("/s/fftw/3.3/lib".into(), Searcher::Loader)]);
         let lua = b"local root = \"/s/\" .. 'hdf5'\nprepend_path(\"LIBRARY_PATH\", pathJoin(root, \"lib64\")) -- x\nsetenv(\"EBROOTHDF5\", root)";
-        assert_eq!(library_folders(lua, true), ["/s/hdf5/lib64", "/s/hdf5/lib", "/s/hdf5/lib64"].map(Path::new));
+        let expected = [("lib64", Searcher::Compiler), ("lib", Searcher::Build), ("lib64", Searcher::Build)];
+        assert_eq!(library_folders(lua, true), expected.map(|(below, by)| (Path::new("/s/hdf5").join(below), by)));
     }
 
     #[test]

@@ -2,12 +2,21 @@
 
 use crate::text::raw;
 use std::env;
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 /// The entries of a variable that lists folders.
 pub fn listed_in(variable: &str) -> Vec<PathBuf> {
     let list = env::var_os(variable).unwrap_or_default();
     env::split_paths(&list).filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
+
+/// Whether a shell would find a file for this command. To it, an empty entry of `PATH` is the working folder.
+pub fn is_command(word: &OsStr) -> bool {
+    if raw(word).contains(&b'/') {
+        return Path::new(word).is_file();
+    }
+    env::var_os("PATH").is_some_and(|list| env::split_paths(&list).any(|folder| folder.join(word).is_file()))
 }
 
 /// Whether a variable of this name holds the top of an installation.

@@ -97,14 +97,23 @@ pub fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> Stri
 
 /// The flags that link a library so that the program also starts: with a run path, if the loader needs one.
 pub fn flags_to_run(link: &Link, library: FileRef) -> String {
+    with_run_path(link, library, flags_for(link, library))
+}
+
+/// The same, with the library named by its path.
+pub fn path_to_run(link: &Link, library: FileRef) -> String {
+    with_run_path(link, library, quoted(&tidy(&library.path)))
+}
+
+fn with_run_path(link: &Link, library: FileRef, words: String) -> String {
     let is_astray =
         |file: &FileRef| link.loader().system_library(file.needed_name()).is_none_or(|system| system.id != file.id);
     let folder = absolute(library.folder());
     match link.search.shared_object(library).filter(is_astray) {
         Some(_) if !folder.ends_with("stubs") && !link.is_runtime(library) => {
-            format!("{} {}", flags_for(link, library), quoted(&crate::text::joined(&[b"-Wl,-rpath,", raw(&folder)])))
+            format!("{words} {}", quoted(&crate::text::joined(&[b"-Wl,-rpath,", raw(&folder)])))
         }
-        _ => flags_for(link, library),
+        _ => words,
     }
 }
 

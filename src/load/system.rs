@@ -80,7 +80,8 @@ impl System {
         // A loader has the names that its release knows.
         let knows = |name: &&str| bytes.contains_str(name);
         processor.levels.retain(knows);
-        processor.features.retain(knows);
+        // The feature x86_64 came with avx512_1, in 2.26. Older loaders have that word for other ends.
+        processor.features.retain(|name| knows(if *name == "x86_64" { &"avx512_1" } else { name }));
         let kernel_name = if loader.target.machine == EM_386 { "i686" } else { loader.target.name() };
         let platform = processor.platform.filter(knows).unwrap_or(kernel_name);
         let mut subfolders: Vec<_> = processor.levels.iter().map(|it| Path::new("glibc-hwcaps").join(it)).collect();

@@ -1,8 +1,10 @@
 //! The permanent fix of a library that was swapped or added. It depends on what the relink made of it.
 
+use crate::command::Edit;
 use crate::command::linker::Meaning;
 use crate::fault::{Action, Finding, Fix, Plan, fix};
 use crate::host::disk::FileRef;
+use crate::host::modules;
 use crate::link::search::stem;
 use crate::link::{Input, Link, phrase};
 use crate::load::loader::with_origin;
@@ -80,7 +82,8 @@ fn swapped(link: &Link, finding: &Finding, file: &Word, turns_dynamic: bool, run
         _ if !fix::is_searched(named) => return None,
         // The line has the right name, and lacks only the folder.
         [folder, name] if input.file.is_none() && is_in_reach && name.0 == input.name.word() => {
-            return Some(vec![Fix::Append { words: [std::slice::from_ref(folder), run_path].concat() }]);
+            let append = || vec![Fix::Append { words: [std::slice::from_ref(folder), run_path].concat() }];
+            return Some(by_module(stand_in).unwrap_or_else(append));
         }
         _ if !stand_in.is_shared() => return None,
         // libtool drops a path that ends in a version, and keeps -l:.
@@ -96,6 +99,16 @@ fn swapped(link: &Link, finding: &Finding, file: &Word, turns_dynamic: bool, run
         [fix::for_shared(&under_switch, library, turns_dynamic, run_path), vec![Fix::OneFile { file: file.clone() }]]
             .concat(),
     )
+}
+
+/// The build is right as it is, and a site's folder does not belong in its files.
+fn by_module(library: FileRef) -> Option<Vec<Fix>> {
+    if !modules::can_be_loaded() {
+        return None;
+    }
+    let found = modules::with_file(&[os(library.name()).into()]);
+    let module = found.into_iter().rfind(|module| module.file.id == library.id && module.needs_no_flag)?;
+    Some(vec![Fix::Load { module: Word::new(module.name), to_run: library.is_shared() }])
 }
 
 /// The shared library that a word of the mended line names.
@@ -133,12 +146,27 @@ fn shared_too(link: &Link, plan: &Plan) -> Vec<Fix> {
 
 /// A program's run path does not serve the libraries that it loads, so the mend made the program need theirs itself.
 fn dependencies(link: &Link, plan: &Plan, run_path: &[Word]) -> Vec<Fix> {
-    let at_the_end = plan.edits.iter().filter(|edit| edit.words.start == link.line.words.len());
-    let libraries = at_the_end.flat_map(|edit| &edit.with).filter_map(|word| shared_library(link, word));
+    let edits = plan.edits.iter().filter(|edit| edit.words.start == link.line.words.len() || pins(link, plan, edit));
+    let libraries = edits.flat_map(|edit| &edit.with).filter_map(|word| shared_library(link, word));
     let names: Vec<_> = libraries.flat_map(|library| Word::all(phrase::words_for(link, library))).collect();
     if names.is_empty() {
         return Vec::new();
     }
     let (push, pop) = (Word::new("-Wl,--push-state,-Bdynamic,--no-as-needed"), Word::new("-Wl,--pop-state"));
     vec![Fix::Append { words: [&[push], &names[..], &[pop], run_path].concat() }]
+}
+
+/// Whether the edit only keeps `--as-needed` from dropping a sound library of the line.
+fn pins(link: &Link, plan: &Plan, edit: &Edit) -> bool {
+    let [switch, word, _] = &edit.with[..] else { return false };
+    let Some(kept) = shared_library(link, word) else { return false };
+    let is_it = |input: &Input| {
+        link.item(input).words == edit.words
+            && input.file.is_some_and(|file| file.id == kept.id)
+            && plan
+                .findings
+                .iter()
+                .all(|finding| finding.words != words_of(link, input) && finding.subject.0 != input.subject())
+    };
+    switch == "--no-as-needed" && link.inputs.iter().any(is_it)
 }

@@ -17,6 +17,10 @@ pub fn advice(finding: &Finding, sample: &Sample) -> String {
 }
 
 fn what_to_do(finding: &Finding, sample: &Sample) -> Option<String> {
+    if let Some(Fix::Load { module, to_run }) = finding.fix.first() {
+        let jobs = if *to_run { ", and in each job that runs the program" } else { "" };
+        return Some(format!("Load the module {module} before the build{jobs}."));
+    }
     let (subject, traces) = (&finding.subject, &sample.traces);
     let library = traces.iter().find(|trace| trace.role == Role::Library);
     let compiler = library.and_then(|trace| trace.compiler.as_ref());

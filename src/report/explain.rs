@@ -2,15 +2,16 @@
 
 use super::advice::advice;
 use super::fix::{self, Edit, shell_line};
+use super::origin::configure::Configured;
 use super::origin::document::DocumentCache;
-use super::origin::{Origin, Question};
+use super::origin::{Origin, Question, cmake};
 use super::project::Project;
 use super::target::{self, Placement};
 use super::{Cause, Remedy, terms};
 use crate::fault::{Action, Finding, Fix};
 use crate::journal::Outcome;
 use crate::journal::context::{Context, Place, PlaceKind, Role, Trace};
-use crate::text::{Word, os};
+use crate::text::{Shown, Word, os};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -96,6 +97,11 @@ pub fn explain(cause: &mut Cause, samples: &[Sample], project: &Project, cache: 
                 let document = cache.document(file.0.as_ref(), Default::default());
                 edit.hindrance = document.and_then(|document| project.disowns(&document, sample, cache));
             }
+            if !origin.others.is_empty()
+                && let (Some(why), Some(line)) = (&mut edit.hindrance, cmake::how_to_ask(cache, &sample.folder))
+            {
+                *why = format!("{why}. To have CMake tell, run {}, and then ldmend fix again", Shown(&line));
+            }
             if finding.action == Action::Silenced && trace.wrapper.is_some() && has_probes {
                 edit.hindrance.get_or_insert("the build's tests of other flags would then pass wrongly".into());
             }
@@ -129,9 +135,18 @@ fn complete(remedy: &mut Remedy, samples: &[Sample], project: &Project, cache: &
         for fix in &finding.fix {
             match fix {
                 Fix::Run { command } => remedy.add(Placement::Command(shell_line(command))),
+                Fix::Load { module, .. } => remedy.add(Placement::Command(shell_line(&[
+                    Word::new("module"),
+                    Word::new("load"),
+                    module.clone(),
+                ]))),
                 Fix::Append { .. }
                     if sample.appended.is_empty() || sample.probe && has_real_step && !sample.is_configures() => {}
-                Fix::Append { .. } => remedy.add(target::place(sample, project, cache)),
+                Fix::Append { .. } if samples.iter().any(|test| test.carries_to(sample, cache)) => {}
+                Fix::Append { .. } => {
+                    remedy.add(target::place(sample, project, cache));
+                    terms::for_next_configure(sample, cache).into_iter().for_each(|line| remedy.add(line));
+                }
                 _ => {}
             }
         }
@@ -145,6 +160,14 @@ fn complete(remedy: &mut Remedy, samples: &[Sample], project: &Project, cache: &
 impl Sample {
     pub fn is_configures(&self) -> bool {
         self.context.tools.first().is_some_and(|tool| tool.name == "configure")
+    }
+
+    /// Whether this is a test of configure, whose `LIBS` then gives a step of that build all that it lacked.
+    fn carries_to(&self, step: &Sample, cache: &mut DocumentCache) -> bool {
+        self.is_configures()
+            && !step.probe
+            && step.appended.iter().all(|word| self.appended.contains(word))
+            && Configured::above(cache, &step.folder).is_some_and(|configured| configured.top() == self.folder)
     }
 }
 

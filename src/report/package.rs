@@ -9,6 +9,7 @@ use std::path::Path;
 
 pub const CARGO: &str = "cargo";
 pub const EASYBUILD: &str = "easybuild";
+pub const F2PY: &str = "f2py";
 pub const GO: &str = "go";
 pub const PIP: &str = "pip";
 pub const R: &str = "R";
@@ -51,6 +52,9 @@ pub fn of_this_step(folder: &Path) -> Option<Package> {
     }
     if above().any(|process| process.tool() == Some(BuildTool::Pip)) {
         return package(PIP, python_name(folder));
+    }
+    if above().any(|process| matches!(process.command_name(), b"f2py" | b"f2py3" | b"numpy.f2py")) {
+        return package(F2PY, None);
     }
     if let Some(name) = env::var_os("R_PACKAGE_NAME") {
         return package(R, Some(Word(name)));

@@ -76,7 +76,7 @@ impl Project {
             folders.push(sample.folder.clone());
             folders
                 .extend(sample.context.tools.iter().filter_map(|tool| Some(PathBuf::from(&tool.folder.as_ref()?.0))));
-            folders.extend(generator::source_folder(cache, &sample.folder).map(|folder| real(&folder)));
+            folders.extend(generator::source_folder(&sample.folder));
             folders.extend(Configured::above(cache, &sample.folder).map(|configured| configured.source));
         }
         folders

@@ -3,14 +3,16 @@
 use super::explain::Sample;
 use super::fix::{Edit, shell_line, spaced};
 use super::origin::configure::Configured;
-use super::origin::document::DocumentCache;
+use super::origin::document::{Document, DocumentCache};
 use super::origin::line::Hit;
 use super::origin::{Site, generator};
 use super::package;
 use super::target::Placement;
 use crate::fault::Fix;
 use crate::journal::context::{Place, PlaceKind, Role, Syntax};
-use crate::text::{Word, joined, raw, shell_word};
+use crate::link::phrase;
+use crate::link::search::{Name, archive_name, shared_name};
+use crate::text::{Word, joined, os, raw, shell_word};
 use bstr::ByteSlice;
 
 const CRAY_LINK_TYPE: &str = "CRAYPE_LINK_TYPE";
@@ -105,7 +107,7 @@ pub fn for_package(sample: &Sample, words: &[Word]) -> Option<Placement> {
         package::GO => Placement::Command(export("CGO_LDFLAGS", &shell_line(words))),
         // setuptools links a test program without LDFLAGS.
         package::PIP if sample.probe && !sample.is_configures() => return None,
-        package::PIP => Placement::Command(export("LDFLAGS", &shell_line(&in_front(words)))),
+        package::PIP | package::F2PY => Placement::Command(export("LDFLAGS", &shell_line(&in_front(words)))),
         package::R => {
             let line = shell_word(&[b"PKG_LIBS += ", &shell_line(words).replace("$", "$$")[..]].concat());
             let parts: [&[u8]; 5] = [
@@ -120,12 +122,20 @@ pub fn for_package(sample: &Sample, words: &[Word]) -> Option<Placement> {
         package::SPACK => {
             Placement::ByHand(format!("Add to the spec: spack install {name} ldflags={}", quoted(&in_front(words))))
         }
-        package::EASYBUILD => Placement::ByHand(format!(
-            "Add to the easyconfig {name}: preconfigopts = prebuildopts = 'export LDFLAGS=\"$LDFLAGS {}\" && '",
-            spaced(&in_front(words))
-        )),
+        package::EASYBUILD => {
+            let line = [&export("LDFLAGS", &shell_line(&in_front(words)))[..], b" && "].concat();
+            let text = python_string(&line);
+            Placement::ByHand(format!(
+                "Add to the easyconfig {name}, in front of any value that they have: preconfigopts = prebuildopts = {text}"
+            ))
+        }
         _ => return None,
     })
+}
+
+/// Python reads a string of JSON as its own.
+fn python_string(text: &[u8]) -> String {
+    serde_json::Value::from(text.to_str_lossy()).to_string()
 }
 
 /// An edit that adds words to the end of a variable which a build folder keeps.
@@ -137,6 +147,32 @@ fn add_to(place: Place, value: &[u8], words: &[Word]) -> Option<Edit> {
     let site = Site { text: value.into(), syntax: Syntax::Plain, hit: Hit::at(value.len()), takes_one_file: false };
     let verbatim = Some(if value.is_empty() { text } else { [b" ", &text[..]].concat() });
     Some(Edit { place: Some(place), insert: words.into(), site: Some(site), verbatim, ..Edit::default() })
+}
+
+/// Words for a setting that reaches every link, the first test of the compiler too. That has none of the step's `-L`.
+pub fn with_their_folders(sample: &Sample, words: &[Word]) -> Vec<Word> {
+    let files = |word: &Word| match Name::library(os(raw(word).strip_prefix(b"-l")?)) {
+        Name::LibraryFile(file) => Some(vec![file]),
+        name => Some(vec![shared_name(&name.stem()), archive_name(&name.stem())]),
+    };
+    let files: Vec<_> = words.iter().filter_map(files).flatten().collect();
+    let folders = sample.context.flags.iter().filter_map(|flag| raw(flag).strip_prefix(b"-L"));
+    let folders = folders.map(|folder| phrase::tidy(&sample.folder.join(os(folder))));
+    let holding = folders.filter(|folder| files.iter().any(|file| folder.join(file).exists()));
+    let flags = holding.map(|folder| Word(joined(&[b"-L", raw(&folder)]))).filter(|flag| !words.contains(flag));
+    flags.chain(words.iter().cloned()).collect()
+}
+
+/// A build that runs configure itself would put back its own arguments. `LIBS` in the environment outlasts that.
+pub fn for_next_configure(sample: &Sample, cache: &mut DocumentCache) -> Option<Placement> {
+    if !sample.is_configures() || sample.context.package.is_some() {
+        return None;
+    }
+    let has_libs = |it: &Document| it.place.name == Some(Word::new("LIBS"));
+    if Configured::above(cache, &sample.folder)?.arguments().iter().any(has_libs) {
+        return None;
+    }
+    Some(Placement::Command(export("LIBS", &shell_line(&with_their_folders(sample, &sample.appended)))))
 }
 
 /// The setting of CMake or configure whose words end every link.

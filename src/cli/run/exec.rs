@@ -2,7 +2,7 @@
 //!
 //! People type a command here as they would for a shell: with variables in front, or as one quoted line.
 
-use crate::host::prefixes::listed_in;
+use crate::host::prefixes::is_command;
 use crate::link::phrase::quoted;
 use crate::step::inheritance;
 use crate::text::{os, raw, say, shown};
@@ -10,7 +10,6 @@ use bstr::ByteSlice;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::ExitCode;
 use takeover::sighting;
 
@@ -25,22 +24,15 @@ pub struct Exec {
 }
 
 /// A file of that name is always what is meant.
-fn is_program(word: &OsStr) -> bool {
-    if raw(word).contains(&b'/') {
-        return Path::new(word).is_file();
-    }
-    listed_in("PATH").iter().any(|folder| folder.join(word).is_file())
-}
-
 fn assignment(word: &OsStr) -> Option<(&OsStr, &OsStr)> {
     let (name, value) = raw(word).split_once_str("=")?;
     let is_name = name.first().is_some_and(|first| !first.is_ascii_digit())
         && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    (is_name && !is_program(word)).then_some((os(name), os(value)))
+    (is_name && !is_command(word)).then_some((os(name), os(value)))
 }
 
 fn is_shell_line(word: &OsStr) -> bool {
-    raw(word).iter().any(|byte| b" \t\n;&|".contains(byte)) && !is_program(word)
+    raw(word).iter().any(|byte| b" \t\n;&|".contains(byte)) && !is_command(word)
 }
 
 impl Exec {

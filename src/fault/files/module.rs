@@ -14,13 +14,20 @@ pub fn check(missing: &Missing) -> Option<Fault> {
     }
     let mut found = modules::with_file(&missing.file_names());
     found.retain(|module| module.file.is_library() && missing.link.search.fits(module.file));
-    let newest = &found.last()?.name;
+    let (newest, file) = (&found.last()?.name, found.last()?.file);
     let problem = format!("{} is in a module that is not loaded", missing.word());
     let others = match found.len() {
         1 => String::new(),
         _ => format!(" (or {})", phrase::some_of(found.iter().rev().skip(1).map(|module| &module.name))),
     };
-    let cure = format!("Run module load {newest}{others}, and build afresh");
+    let cure = if found.last()?.needs_no_flag {
+        format!("Run module load {newest}{others}, and build afresh")
+    } else {
+        let flags = phrase::flags_to_run(missing.link, file);
+        format!(
+            "Run module load {newest}{others}, and build afresh with {flags}, which that module does not give the compiler"
+        )
+    };
     let choices = found[found.len().saturating_sub(MOST_OFFERED)..]
         .iter()
         .map(|module| missing.choice(module.file, &problem))

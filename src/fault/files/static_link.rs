@@ -9,7 +9,7 @@ use crate::fault::KindName;
 use crate::fault::swap::StandIn;
 use crate::host::disk::FileRef;
 use crate::host::linker::Family;
-use crate::link::phrase::{quoted, tidy};
+use crate::link::phrase::path_to_run;
 use crate::link::provided;
 use crate::link::runtime::{family_stem, holds_a_c_library};
 use crate::link::search::{Name, archive_name, shared_name, stem};
@@ -20,7 +20,7 @@ pub const NAME: KindName = KindName("static");
 
 pub fn missing(missing: &Missing) -> Option<Fault> {
     let stand_in = for_missing_archive(missing.link, missing.input)?;
-    let cure = format!("Install that archive, or link {} without -static", quoted(&tidy(&stand_in.file.path)));
+    let cure = format!("Install that archive, or link {} without -static", path_to_run(missing.link, stand_in.file));
     Some(stand_in.repairs(missing.id, missing.input, cure))
 }
 

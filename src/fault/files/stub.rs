@@ -62,7 +62,7 @@ pub fn check(present: &Present) -> Option<Fault> {
     };
     let for_shared = !file.name().ends_with(b".a") && !input.state.archives_only;
     let stand_in = StandIn { file: real, problem: problem(file, stub), blame, for_shared };
-    Some(stand_in.repairs(id, input, format_args!("Restore that file, or link {}", quoted(&real.path))))
+    Some(stand_in.repairs(id, input, format_args!("Restore that file, or link {}", phrase::path_to_run(link, real))))
 }
 
 pub fn problem(file: FileRef, stub: &Stub) -> String {

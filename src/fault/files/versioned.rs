@@ -39,7 +39,7 @@ pub fn check(missing: &Missing) -> Option<Fault> {
         let choices = found.iter().map(|file| missing.choice(file, &problem)).collect();
         return Some(Fault { problem, ..missing.explained(text) }.offering(choices));
     }
-    let cure = format!("Link {}, or make a link of that name to it", quoted(&file.path));
+    let cure = format!("Write {} in its place", phrase::path_to_run(link, file));
     Some(StandIn::for_input(input, file, problem).repairs(missing.id, input, cure))
 }
 

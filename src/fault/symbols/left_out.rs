@@ -13,6 +13,9 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     if !analysis.is_worth_a_search(need) || analysis.reach.is_probe {
         return None;
     }
+    if need.name == b"main" && super::undefined::forgotten_flag(analysis.link).is_some() {
+        return None;
+    }
     let file = analysis.own_code().definers.get(need.name)?;
     let name = quoted(file.strip_prefix(real(Path::new("."))).unwrap_or(file));
     let (caller, is_compiled) = (analysis.holder(need.by), file.extension().is_some_and(|it| it == "o" || it == "a"));

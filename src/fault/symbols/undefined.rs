@@ -1,9 +1,12 @@
 //! Nothing that ldmend can see defines the symbol. One line tells of all such symbols, and of where it looked.
 
 use crate::fault::Fault;
+use crate::link::Link;
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
 use crate::link::interface::Interface;
 use crate::link::reach::MAX_LIBRARIES;
+use crate::text::file_name;
+use bstr::ByteSlice;
 
 const SUBJECT: &str = "symbols";
 
@@ -26,12 +29,11 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
         ));
     }
     if need.name == b"main" {
-        let problem = "no input defines main".into();
-        return Some(Fault::new(
-            "main",
-            problem,
-            "Add the file that has it; or to make an object or a library, give -c or -shared",
-        ));
+        let cure = match forgotten_flag(analysis.link) {
+            Some(flag) => format!("By its name the output is no program, so give {flag}"),
+            None => "Add the file that has it; or to make an object or a library, give -c or -shared".into(),
+        };
+        return Some(Fault::new("main", "no input defines main".into(), cure));
     }
     let others = match analysis.needs.len() - 1 {
         0 => String::new(),
@@ -42,4 +44,14 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
         "{wants}{others}. No input defines it, nor a source in the build's folders, nor one of the {count} libraries within reach that could be added"
     );
     Some(Fault::new(SUBJECT, problem, "Add the code or install the library that has it"))
+}
+
+/// What makes the kind of file that the output is named as, if that is no program.
+pub fn forgotten_flag(link: &Link) -> Option<&'static str> {
+    let name = file_name(link.line.output());
+    if name.ends_with(b".o") {
+        Some("-c")
+    } else {
+        (name.ends_with(b".so") || name.contains_str(".so.")).then_some("-shared -fPIC")
+    }
 }

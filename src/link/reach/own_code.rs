@@ -7,6 +7,7 @@ use super::Reach;
 use crate::format::kind::Kind;
 use crate::format::symbols;
 use crate::host::disk::real;
+use crate::host::sources;
 use crate::link::Link;
 use crate::link::phrase::source_of;
 use crate::link::resolution::SymbolName;
@@ -221,26 +222,11 @@ impl Reach {
         let objects = objects.filter(|file| !file.name().contains_str("crt") && file.folder() != std::env::temp_dir());
         let sources = self.compiler_line().files().filter(|file| language(file).is_some());
         let named: FxHashSet<&Path> = objects.map(|file| file.folder()).chain(sources.map(folder_of)).collect();
-        let mut others: Vec<_> = named.into_iter().map(real).chain(source_folder(&working)).collect();
+        let mut others: Vec<_> =
+            named.into_iter().map(real).chain(working.ancestors().find_map(sources::of_build_folder)).collect();
         others.sort();
         [working].into_iter().chain(others).collect()
     }
-}
-
-/// Where CMake, Meson or configure was told that the sources are.
-fn source_folder(working: &Path) -> Option<PathBuf> {
-    let marks = [
-        ("CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL="),
-        ("meson-logs/meson-log.txt", "Source dir: "),
-        ("config.status", "srcdir="),
-    ];
-    working.ancestors().find_map(|above| {
-        marks.iter().find_map(|(file, start)| {
-            let text = fs::read(above.join(file)).ok()?;
-            let value = text.lines().find_map(|line| line.strip_prefix(start.as_bytes()))?;
-            Some(real(&above.join(path(value.trim_with(|letter| letter == '\'')))))
-        })
-    })
 }
 
 #[cfg(test)]

@@ -30,6 +30,8 @@ pub struct Statement<'a> {
     pub text: &'a [u8],
     /// The line that starts its rule or command.
     pub head: &'a [u8],
+    /// For CMake and Meson, that line's number.
+    pub head_number: usize,
 }
 
 impl Statement<'_> {
@@ -76,6 +78,7 @@ impl Document {
 
     pub fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
         let (mut head, mut in_comment, mut continued, mut depth) = (&b""[..], false, false, 0);
+        let mut head_number = 0;
         self.text.lines().enumerate().filter_map(move |(index, text)| {
             let start = text.trim_ascii_start();
             match self.syntax {
@@ -88,7 +91,9 @@ impl Document {
                     return None;
                 }
                 Syntax::CMake | Syntax::Meson => {
-                    head = if depth > 0 { head } else { start };
+                    if depth == 0 {
+                        (head, head_number) = (start, index + 1);
+                    }
                     depth = (depth + text.find_iter("(").count()).saturating_sub(text.find_iter(")").count());
                 }
                 Syntax::Make if text.starts_with(b"\t") => {}
@@ -102,7 +107,12 @@ impl Document {
             let is_passive = starts(start) && !start.contains_str("; then ")
                 || self.syntax == Syntax::CMake && starts(head)
                 || text.contains_str("$(filter-out");
-            (!is_passive && text.len() <= MOST_BYTES_IN_A_LINE).then_some(Statement { number: index + 1, text, head })
+            (!is_passive && text.len() <= MOST_BYTES_IN_A_LINE).then_some(Statement {
+                number: index + 1,
+                text,
+                head,
+                head_number,
+            })
         })
     }
 }

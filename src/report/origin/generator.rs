@@ -37,14 +37,8 @@ pub fn cache_value(documents_read: &mut DocumentCache, top: &Path, name: &str) -
 }
 
 /// The top of the sources that a step's build folder was made from.
-pub fn source_folder(documents_read: &mut DocumentCache, folder: &Path) -> Option<PathBuf> {
-    let (tool, top) = build_folder(folder)?;
-    if tool == "cmake" {
-        return cache_value(documents_read, top, "CMAKE_HOME_DIRECTORY").map(|source| path(source).into());
-    }
-    let info: serde_json::Value =
-        serde_json::from_slice(documents_read.text(&top.join("meson-info/meson-info.json"))?).ok()?;
-    info["directories"]["source"].as_str().map(PathBuf::from)
+pub fn source_folder(folder: &Path) -> Option<PathBuf> {
+    crate::host::sources::of_build_folder(build_folder(folder)?.1)
 }
 
 pub fn read(documents_read: &mut DocumentCache, folder: &Path, flags: &[Word]) -> Option<Generated> {
@@ -82,6 +76,10 @@ fn applies(name: &[u8], build_type: &[u8], flags: &[Word]) -> bool {
     is_used && configuration.strip_prefix(b"_").is_none_or(|it| it.eq_ignore_ascii_case(build_type))
 }
 
+fn is_cmake(name: &[u8]) -> bool {
+    name == b"CMakeLists.txt" || name.ends_with(b".cmake") && name != b"cmake_install.cmake"
+}
+
 fn cmake(documents_read: &mut DocumentCache, top: &Path, folder: &Path, flags: &[Word]) -> Option<Generated> {
     let cache = top.join("CMakeCache.txt");
     let entries = cache_entries(documents_read.text(&cache)?);
@@ -95,14 +93,18 @@ fn cmake(documents_read: &mut DocumentCache, top: &Path, folder: &Path, flags: &
     let settings = settings
         .map(|((name, _), value)| Document::variable(PlaceKind::CmakeCache, Some(&cache), Word::new(os(name)), value));
     let source = path(value("CMAKE_HOME_DIRECTORY")?);
-    let is_cmake =
-        |name: &[u8]| name == b"CMakeLists.txt" || name.ends_with(b".cmake") && name != b"cmake_install.cmake";
     let mut documents: Vec<_> = folder
         .strip_prefix(top)
         .ok()
         .and_then(|below| documents_read.document(&source.join(below).join("CMakeLists.txt"), Syntax::CMake))
         .into_iter()
         .collect();
+    if let Some(mut files) = super::cmake::files_read(documents_read, top) {
+        let own_folders = [path(value("CMAKE_ROOT")?), &top.join("CMakeFiles")];
+        files.retain(|file| is_cmake(file_name(file)) && !own_folders.iter().any(|own| file.starts_with(own)));
+        documents.extend(files.iter().filter_map(|file| documents_read.document(file, Syntax::CMake)));
+        return Some(Generated { settings: settings.collect(), sources: documents });
+    }
     documents.extend(
         value("CMAKE_TOOLCHAIN_FILE").and_then(|file| documents_read.document(&top.join(os(file)), Syntax::CMake)),
     );
@@ -132,7 +134,7 @@ fn meson(documents_read: &mut DocumentCache, top: &Path) -> Option<Generated> {
         (option["machine"] != "build")
             .then(|| Document::variable(PlaceKind::MesonOption, Some(&file), Word::new(name), &value))
     });
-    let source = source_folder(documents_read, top)?;
+    let source = source_folder(top)?;
     let sources = sources(documents_read, &source, Syntax::Meson, |name| name == b"meson.build");
     Some(Generated { settings: settings.collect(), sources })
 }

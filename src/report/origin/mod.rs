@@ -4,6 +4,7 @@
 //! A line counts as the sure origin if it has the word, no other line is as good, and each of its other flags was on
 //! the command too. Anything less is "probably".
 
+pub mod cmake;
 pub mod configure;
 pub mod document;
 pub mod generator;
@@ -82,6 +83,8 @@ struct Candidate {
     place: Place,
     site: Option<Site>,
     line: Line,
+    /// Where the call that holds the line starts.
+    head_number: usize,
     /// Less is better: flags that the command lacked, a match through a variable, no mention of the output.
     rank: (bool, bool, bool),
     is_solid: bool,
@@ -170,6 +173,7 @@ impl Question<'_> {
                 line: (document.place.kind == PlaceKind::File).then_some(statement.number),
                 ..document.place.clone()
             },
+            head_number: statement.head_number,
             rank: (has_strays, !is_exact, !names_output),
             is_solid: !has_strays && (is_exact || hit.literal >= ENOUGH_LITERAL),
             site: editable.then(|| Site { text: statement.text.into(), syntax: document.syntax, hit, takes_one_file }),
@@ -198,6 +202,23 @@ impl Question<'_> {
             }
         }
         best
+    }
+
+    /// The one line in the calls that CMake names for the words.
+    fn told_by_cmake(&self, cache: &mut DocumentCache, documents: &[Document]) -> Option<Candidate> {
+        documents.first().filter(|document| document.syntax == Syntax::CMake)?;
+        let calls = cmake::calls_that_add(cache, self.folder, self.output, self.trace.words.first()?)?;
+        let mut told = Vec::<Candidate>::new();
+        for document in documents {
+            for found in document.statements().filter_map(|statement| self.candidate(document, &statement)) {
+                let is_new = told.iter().all(|known| known.place != found.place);
+                if is_new && calls.iter().any(|call| call.starts_at(&found.place, found.head_number)) {
+                    told.push(found);
+                }
+            }
+        }
+        let [only] = told.try_into().ok()?;
+        Some(Candidate { is_solid: true, ..only })
     }
 
     fn variables(&self, kind: PlaceKind, variables: &[Variable], syntax: Syntax) -> Vec<Document> {
@@ -295,15 +316,19 @@ impl Question<'_> {
 
     /// The origin as it is now, of a step that ran at this time.
     pub fn answer(&self, cache: &mut DocumentCache, time: u64) -> Origin {
-        let Some(found) = &self.trace.found else {
-            let mut origin = self.search(cache);
-            let file =
-                origin.place.as_ref().filter(|place| place.kind == PlaceKind::File).and_then(|it| it.file.as_ref());
-            if file.and_then(|file| standing::changed(file.0.as_ref())).is_some_and(|changed| changed > time) {
-                (origin.since, origin.site) = (Some(Since::Changed), None);
+        let Some(found) = &self.trace.found else { return self.search_late(cache, time) };
+        // CMake may have been asked since.
+        if !found.sure && found.line.syntax == Syntax::CMake {
+            let origin = self.search(cache);
+            let was_in_question =
+                origin.place.as_ref().is_some_and(|it| *it == found.place || found.others.contains(it));
+            let files = found.others.iter().chain([&found.place]).filter_map(|place| place.file.as_ref());
+            let is_unchanged =
+                files.map(|file| standing::changed(file.0.as_ref())).all(|at| at.is_some_and(|at| at <= time));
+            if origin.sure && was_in_question && is_unchanged {
+                return origin;
             }
-            return origin;
-        };
+        }
         let as_found = Origin {
             place: Some(found.place.clone()),
             sure: found.sure,
@@ -327,6 +352,16 @@ impl Question<'_> {
             Some((place, site)) => Origin { place: Some(place), site, ..as_found },
             None => Origin { since: Some(Since::Changed), ..as_found },
         }
+    }
+
+    /// A search after the step, which holds only for a file that has not changed since this time.
+    fn search_late(&self, cache: &mut DocumentCache, time: u64) -> Origin {
+        let mut origin = self.search(cache);
+        let file = origin.place.as_ref().filter(|place| place.kind == PlaceKind::File).and_then(|it| it.file.as_ref());
+        if file.and_then(|file| standing::changed(file.0.as_ref())).is_some_and(|changed| changed > time) {
+            (origin.since, origin.site) = (Some(Since::Changed), None);
+        }
+        origin
     }
 
     /// The line that was found, where it was. Or else, if lines above it came or went, the only one of its text.
@@ -353,7 +388,10 @@ impl Question<'_> {
         }
         let mut weak = None;
         for documents in self.groups(cache) {
-            let mut best = self.best(cache, &documents).into_iter();
+            let mut best = match self.told_by_cmake(cache, &documents) {
+                Some(told) => vec![told].into_iter(),
+                None => self.best(cache, &documents).into_iter(),
+            };
             let Some(first) = best.next() else { continue };
             let others: Vec<_> = best.map(|other| other.place).collect();
             let sure = first.is_solid && others.is_empty();

@@ -45,8 +45,7 @@ pub(super) fn add(sample: &Sample, objects: &Path, words: &[Word], cache: &mut D
     let objects = sample.folder.join(objects);
     let (name, top) = (raw(objects.file_stem()?), generator::build_folder(&sample.folder)?.1);
     let below = objects.parent()?.parent()?.strip_prefix(top).ok()?;
-    let source =
-        generator::source_folder(cache, &sample.folder)?.join(below).components().collect::<std::path::PathBuf>();
+    let source = generator::source_folder(&sample.folder)?.join(below).components().collect::<std::path::PathBuf>();
     let document = cache.document(&source.join("CMakeLists.txt"), Syntax::CMake)?;
     let mut addition = Addition::to(document.clone());
     let calls = calls(&document.text, Syntax::CMake);

@@ -31,7 +31,7 @@ fn add_to_keyword(addition: &mut Addition, call: &Call, keyword: &str, items: &[
 }
 
 pub(super) fn add(sample: &Sample, words: &[Word], cache: &mut DocumentCache) -> Option<Addition> {
-    let (top, source) = (generator::build_folder(&sample.folder)?.1, generator::source_folder(cache, &sample.folder)?);
+    let (top, source) = (generator::build_folder(&sample.folder)?.1, generator::source_folder(&sample.folder)?);
     let below = sample.output.parent()?.strip_prefix(top).ok()?;
     let document = cache.document(&source.join(below).join("meson.build"), Syntax::Meson)?;
     let (file, calls) = (file_name(&sample.output), calls(&document.text, Syntax::Meson));

@@ -116,16 +116,17 @@ pub fn place(sample: &Sample, project: &Project, cache: &mut DocumentCache) -> P
             Some(reason) => why = format!(" {reason}."),
         }
     }
-    if let Some(placement) = terms::for_package(sample, &words) {
+    let for_all = terms::with_their_folders(sample, &words);
+    if let Some(placement) = terms::for_package(sample, &for_all) {
         return placement;
     }
     if !sample.context.tools.is_empty()
-        && let Some(placement) = terms::for_build_folder(sample, &words, cache)
+        && let Some(placement) = terms::for_build_folder(sample, &for_all, cache)
     {
         return placement;
     }
     if sample.is_configures() {
-        return Placement::Command(terms::export("LIBS", &shell_line(&words)));
+        return Placement::Command(terms::export("LIBS", &shell_line(&for_all)));
     }
     if make::has_no_makefile(sample, cache) {
         return Placement::Command(terms::export("LDLIBS", &shell_line(&words)));

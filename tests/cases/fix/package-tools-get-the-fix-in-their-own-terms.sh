@@ -9,6 +9,6 @@ with tempfile.TemporaryDirectory(dir=".") as stage:
     subprocess.check_call(["make"], cwd=stage)
 PY
 "$LDMEND" run --journal eb -- python3 -m easybuild.main cube-1.0.eb
-has 'easyconfig cube-1.0.eb: preconfigopts.*LDFLAGS.* -lm ' "$LDMEND" fix --journal eb
+has 'easyconfig cube-1.0.eb.*: preconfigopts.*LDFLAGS.* -lm ' "$LDMEND" fix --journal eb
 SPACK_SHORT_SPEC='cube@1.0%gcc' "$LDMEND" run --journal spack -- python3 easybuild/main.py
 has 'spack install cube ldflags=.* -lm ' "$LDMEND" fix --journal spack

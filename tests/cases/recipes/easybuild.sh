@@ -28,3 +28,14 @@ has 'cannot find -lpmi' grep -rh pmi tmp
 "$LDMEND" run -- "${eb[@]}" >said 2>&1 || { cat said; false; }
 has '^ldmend.*pmi' cat said
 prints 42 easy/software/app/1/bin/app
+
+# The permanent fix of a missing library is two options of the easyconfig. With them EasyBuild needs no ldmend.
+shared_lib "$PWD/my site" mesh 'int mesh_cells(void) { return 42; }'
+caller mesh_cells >app-1/main.c
+echo "app: main.c ; gcc \$(LDFLAGS) main.c -L'$PWD/my site' -o app" >app-1/Makefile
+tar -czf app-1.tar.gz app-1
+"$LDMEND" run --journal journal -- "${eb[@]}" --rebuild >said 2>&1 || { cat said; false; }
+"$LDMEND" fix --journal journal 2>&1 | grep -o 'preconfigopts = .*' >>app-1.eb
+"${eb[@]}" --rebuild >said 2>&1 || { cat said; false; }
+prints 42 easy/software/app/1/bin/app
+lacks ldmend readelf -SW easy/software/app/1/bin/app

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# The advice on a link whose files are each sound.
+# shellcheck source=tests/cases/followed/lib.sh
+. "$CASES/followed/lib.sh"
+uses binutils246
+
+afresh; echo "$ANSWER" >answer.c; clang -flto -c answer.c
+explains bytecode gcc main.c answer.o -o app
+instead gcc "$(told 'Link with (clang -flto)')"; answers
+again "$(told 'or (-fuse-ld=lld)')"; answers
+gcc -flto -c answer.c
+explains bytecode clang main.c answer.o -o app
+instead clang "$(told 'Link with (gcc -flto)')"; answers
+
+afresh; shared_lib deep inner 'int inner(void) { return 42; }'
+shared_lib site answer 'int inner(void); int answer(void) { return inner(); }' -Ldeep -linner
+explains dependency gcc main.c -o app -Lsite -Ldeep -lanswer "-Wl,-rpath,$PWD/site"
+again "$(told 'Add (.*)')"; answers
+
+afresh; printf '#include <zlib.h>\nint answer(void) { return 41 + !!zlibVersion(); }\n' >answer.c; gcc -fPIC -c answer.c
+explains conda "$TOOLCHAINS/binutils246/bin/ld" -shared answer.o -lz -o libanswer.so
+instead -lz "$(told 'in its place: (.*)')"; gcc main.c -o app -L. -lanswer "-Wl,-rpath,$PWD"; answers
+
+afresh
+echo 'ABI_1 { global: base; local: *; };' >old.map; { cat old.map; echo 'ABI_2 { global: more; } ABI_1;'; } >new.map
+shared_lib old runtime 'int base(void) { return 1; }' -Wl,--version-script=old.map
+shared_lib env/lib runtime 'int base(void) { return 1; } int more(void) { return 41; }' -Wl,--version-script=new.map
+shared_lib env/lib answer 'int more(void); int answer(void) { return more(); }' -Lenv/lib -lruntime
+caller answer base >main.c
+explains version-clash gcc main.c -o app -Lenv/lib -lanswer old/libruntime.so
+instead -lanswer "$(told '([^ ]*) has it') -lanswer $(told 'with (-Wl[^;]*)')"; answers
+
+afresh; static_lib . answer 'int value = 42; int answer(void) { int *volatile at = &value; return *at; }' -fno-pic
+explains no-pie gcc main.c -o app -L. -lanswer
+again "$(told 'Link with ([^ ,]*)')"; answers
+
+afresh; echo 'char grid[3L << 30];' >grid.c
+echo 'extern char grid[3L << 30]; char last; int answer(void) { grid[1] = 40; last = 2; return grid[1] + last; }' >answer.c
+explains large-data gcc main.c grid.c answer.c -o app
+again "$(told 'Compile with ([^,]*)')"; answers
+
+afresh; echo 'int value;' >value.h
+printf '#include "value.h"\nvoid set(void) { value = 42; }\n' >set.c
+printf '#include "value.h"\nvoid set(void); int answer(void) { set(); return value; }\n' >answer.c
+explains duplicate gcc main.c set.c answer.c -o app
+again "$(told 'compile with (-fcommon)')"; answers
+told 'Declare it extern there'; echo 'extern int value;' >value.h; echo 'int value;' >>set.c; "${command[@]}"; answers
+object answer.o c "$ANSWER"
+explains duplicate gcc main.c answer.o ./answer.o -o app
+told 'Name it once'; instead ./answer.o ''; answers
+object old.o c 'int answer(void) { return 7; }'; ar rcs libanswer.a old.o answer.o
+explains duplicate gcc main.c -Wl,--whole-archive libanswer.a -Wl,--no-whole-archive -o app
+eval "$(told '\((rm .*)\)')"; ar rcs libanswer.a answer.o; "${command[@]}"; answers
