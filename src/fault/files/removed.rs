@@ -1,7 +1,6 @@
 //! Libraries that their vendor no longer ships, while builds still name them.
 //!
-//! The releases are those of the vendors' release notes and of CMake's CUDA modules. Open MPI 1.7 is inferred from its
-//! NEWS, which names no library.
+//! docs/libraries.md has the source of each row.
 
 use crate::fault::Fault;
 use crate::fault::files::Missing;
