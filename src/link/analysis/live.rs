@@ -4,6 +4,7 @@
 use super::LinkAnalysis;
 use crate::format::elf::{Elf, string};
 use crate::format::symbols::{self, Binding, Visibility};
+use crate::host::linker::Family;
 use crate::link::resolution::{Loaded, Source, SymbolName};
 use goblin::elf::section_header::*;
 use goblin::elf::sym::STB_LOCAL;
@@ -20,6 +21,8 @@ struct Object {
     names: &'static [u8],
     /// For each section that is not yet reached, the one that lists its relocations.
     relocations: FxHashMap<usize, usize>,
+    /// The routines that its unwind table names, such as `__gxx_personality_v0`. Any live code is taken to use them.
+    personalities: Vec<SymbolName>,
 }
 
 impl Object {
@@ -28,7 +31,9 @@ impl Object {
         let (table, names) = elf.symbol_table(SHT_SYMTAB)?;
         let lists = elf.sections.iter().enumerate().filter(|(_, list)| matches!(list.sh_type, SHT_REL | SHT_RELA));
         let relocations = lists.map(|(index, list)| (list.sh_info as usize, index)).collect();
-        Some(Object { elf, table, names, relocations })
+        let wanted = table.iter().filter(|entry| entry.st_shndx == 0).map(|entry| string(names, entry.st_name));
+        let personalities = wanted.filter(|name| name.ends_with(b"_personality_v0")).collect();
+        Some(Object { elf, table, names, relocations, personalities })
     }
 
     fn is_kept(&self, section: &SectionHeader) -> bool {
@@ -53,7 +58,11 @@ pub fn undefined(analysis: &LinkAnalysis) -> FxHashSet<SymbolName> {
     for loaded in analysis.objects() {
         if analysis.resolution.has_bytecode && symbols::is_bytecode(loaded.bytes) {
             pending.extend(references(loaded).map(Reached::Symbol));
-        } else if let Some(object) = Object::parse(loaded.bytes) {
+        } else if let Some(mut object) = Object::parse(loaded.bytes) {
+            // lld keeps those of dead code too.
+            if analysis.link.family == Family::Lld {
+                pending.extend(object.personalities.drain(..).map(Reached::Symbol));
+            }
             let globals = object.table.iter().filter(|entry| entry.st_bind() != STB_LOCAL && entry.st_shndx != 0);
             for entry in globals {
                 let name = symbols::without_default_version(string(object.names, entry.st_name));
@@ -89,6 +98,7 @@ pub fn undefined(analysis: &LinkAnalysis) -> FxHashSet<SymbolName> {
 }
 
 fn follow(object: &mut Object, source: Source, section: usize, pending: &mut Vec<Reached>) -> Option<()> {
+    pending.extend(object.personalities.drain(..).map(Reached::Symbol));
     let list = &object.elf.sections[object.relocations.remove(&section)?];
     let data = object.elf.data(list);
     let relocations = RelocSection::parse(data, 0, data.len(), list.sh_type == SHT_RELA, object.elf.context).ok()?;

@@ -36,7 +36,7 @@ type Answers = FxHashMap<SymbolName, usize>;
 impl Winners {
     pub fn of_static_link(layout: &Layout, closure: &Closure) -> Winners {
         if !layout.replaces_an_archive() {
-            return Winners::default();
+            return Winners { exported: called_back(layout, closure), ..Winners::default() };
         }
         let answers = answers(layout);
         let from_library = from_library(layout, &answers);
@@ -198,6 +198,22 @@ fn exported(layout: &Layout, closure: &Closure) -> Vec<(SymbolName, FileRef)> {
     }
     exported.sort_unstable_by_key(|(name, _)| *name);
     exported
+}
+
+/// What the output defines for a library that only another one needs, and that has no definition of its own.
+fn called_back(layout: &Layout, closure: &Closure) -> Vec<(SymbolName, FileRef)> {
+    let mut called = Vec::new();
+    for library in closure.libraries.iter().filter(|it| it.entry == Entry::Indirect && !layout.link.is_runtime(it.file))
+    {
+        let is_own = |name: &SymbolName| {
+            layout.resolution.definitions.get(name).is_some_and(|it| {
+                !it.shared && it.symbol.visibility == Visibility::Default && layout.is_own(it.source.part)
+            })
+        };
+        let wants = library.file.dynamic().into_iter().flat_map(|dynamic| dynamic.wants());
+        called.extend(wants.filter(is_own).map(|name| (name, library.file)));
+    }
+    called
 }
 
 /// Virtual tables and type information, which libstdc++ compares by name.
