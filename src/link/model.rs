@@ -1,13 +1,13 @@
 //! A link as it would be after some repairs: where a library would be added, and what it is with stand-ins.
 
 use super::resolution::Role;
+use super::runtime::is_start_file;
 use super::search::Leaf;
 use super::{Input, InputId, Link};
 use crate::command::linker::{Meaning, State};
 use crate::host::disk::FileRef;
 use crate::host::linker::Family;
 use crate::text::raw;
-use bstr::ByteSlice;
 
 /// A place between two words of the line.
 pub struct Position {
@@ -37,11 +37,7 @@ impl Link {
     /// Whether an input is a start file, or one of the C library's or the compiler's.
     pub fn is_toolchains(&self, input: &Input) -> bool {
         let name = input.name.stem();
-        let is_start_file = raw(&name).ends_with(b".o")
-            && (raw(&name).starts_with(b"crt")
-                || raw(&name).contains_str("crt1.")
-                || raw(&name).starts_with(b"clang_rt."));
-        is_start_file
+        is_start_file(raw(&name))
             || ["libgcc_s", "libgcc_eh"].iter().any(|own| name == *own)
             || input.file.is_some_and(|file| self.is_runtime(file))
     }

@@ -46,7 +46,8 @@ pub fn is_in_every_link(file: FileRef) -> bool {
 
 /// Whether an object is one that the compiler puts around a program: `crti.o`, `crtbeginT.o`, `Scrt1.o`.
 pub fn is_start_file(name: &[u8]) -> bool {
-    let starts = ["crti.", "crtn.", "crtbegin", "crtend", "crtfastmath", "crtprec", "clang_rt.crt"];
+    let starts =
+        ["crti.", "crtn.", "crtbegin", "crtend", "crtfastmath", "crtprec", "crtoffload", "crt0.", "clang_rt.crt"];
     is_program_start_file(name) || starts.iter().any(|start| name.starts_with(start.as_bytes()))
 }
 

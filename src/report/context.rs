@@ -211,10 +211,18 @@ impl Surroundings {
                 .find_map(|word| with(Role::Switch, std::slice::from_ref(word))),
             role => with(role, &blamed.words),
         };
-        let by_compiler = found.is_none();
-        let compiler = self.lines[self.top].first().map(Word::new);
+        let by_compiler = found.is_none() && !self.is_in_a_linkers_file(&blamed.words);
+        let compiler = if by_compiler { self.lines[self.top].first().map(Word::new) } else { None };
         traces.push(found.unwrap_or_else(|| Trace { compiler, ..Trace::bare(blamed) }));
         traces.extend((by_compiler && blamed.role == Role::Library).then(|| with(Role::Switch, &own_switch)).flatten());
+    }
+
+    /// Whether the words are in a response file that the compiler only passes on, as with `-Wl,@FILE`.
+    fn is_in_a_linkers_file(&self, words: &[OsString]) -> bool {
+        let passed = self.expanded.iter().filter_map(|word| raw(word).strip_prefix(b"-Wl,"));
+        let files = passed.flat_map(|list| list.split_str(",")).filter(|part| part.starts_with(b"@"));
+        let files: Vec<OsString> = files.map(|file| os(file).into()).collect();
+        response_file::expand(&files, Dialect::Gnu).is_ok_and(|inner| spelled(&inner, words).is_some())
     }
 
     /// `None` if nothing at or above the compiler has the words.

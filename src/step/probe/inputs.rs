@@ -5,6 +5,7 @@ use crate::command::{driver, linker};
 use crate::format::elf::Elf;
 use crate::format::{bitcode, symbols};
 use crate::host::disk::map;
+use crate::link::runtime::is_start_file;
 use crate::text::{file_name, raw};
 use bstr::ByteSlice;
 use goblin::elf::section_header::{SHF_EXECINSTR, SHF_GROUP};
@@ -56,7 +57,8 @@ impl Inputs {
     /// Whether the step is small, and makes no Python module: a just-in-time compiler's are small too.
     pub fn may_be_a_test(&self) -> bool {
         let Some(files) = &self.files else { return false };
-        let own = files.iter().filter(|file| !is_start_file(file) && !is_library_name(file_name(file)));
+        let own =
+            files.iter().filter(|file| !is_compilers_object(file_name(file)) && !is_library_name(file_name(file)));
         let units: Vec<_> = own.filter_map(|file| Unit::read(file)).take(MOST_OBJECTS + 1).collect();
         units.len() <= MOST_OBJECTS
             && units.iter().map(|unit| unit.code).sum::<u64>() < MOST_CODE
@@ -92,10 +94,9 @@ fn own_code(object: &'static [u8]) -> u64 {
 }
 
 /// `crti.o`, `Scrt1.o`, `clang_rt.crtbegin-x86_64.o`, and the `main` of Intel's and NVIDIA's Fortran.
-fn is_start_file(file: &Path) -> bool {
-    let name = file_name(file);
-    name.ends_with(b".o") && (name.starts_with(b"crt") || name.starts_with(b"clang_rt.") || name.ends_with(b"crt1.o"))
-        || matches!(name, b"for_main.o" | b"f90main.o")
+/// Fortran compilers add an object that has `main`.
+fn is_compilers_object(name: &[u8]) -> bool {
+    is_start_file(name) || matches!(name, b"for_main.o" | b"f90main.o")
 }
 
 fn has_suffix_of_python_module(output: &Path) -> bool {
