@@ -82,7 +82,12 @@ impl Display for Shown<'_> {
 pub fn symbol(name: &[u8]) -> String {
     let demangled =
         name.starts_with(b"_Z").then(|| cpp_demangle::Symbol::new(name).ok()?.demangle(&Default::default()).ok());
-    Shown(demangled.flatten().as_ref().map_or(name, |text| text.as_bytes())).to_string()
+    // As the linkers write it.
+    let usual = |text: String| match text.strip_prefix("{vtable(").and_then(|rest| rest.strip_suffix(")}")) {
+        Some(class) => format!("vtable for {class}"),
+        None => text,
+    };
+    Shown(demangled.flatten().map(usual).as_ref().map_or(name, |text| text.as_bytes())).to_string()
 }
 
 /// Items with commas between.

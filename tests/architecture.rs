@@ -59,6 +59,7 @@ fn each_kind_has_a_case_and_a_row_in_the_docs() {
         .lines()
         .filter_map(|line| line.strip_prefix("kind="))
         .flat_map(|names| names.trim_matches('\'').split('|'))
+        .chain(followed(&cases))
         .collect();
     for name in ldmend_core::tested::kind_names() {
         assert!(rows.iter().any(|row| row.contains(&format!("`{name}`"))), "{name} has no row in the docs");
@@ -66,11 +67,15 @@ fn each_kind_has_a_case_and_a_row_in_the_docs() {
     }
 }
 
+/// The kinds that the scripts of `tests/cases/followed` ask for.
+fn followed(cases: &str) -> impl Iterator<Item = &str> {
+    cases.lines().filter_map(|line| line.trim_start().strip_prefix("explains ")?.split(' ').next())
+}
+
 #[test]
 fn the_advice_of_each_kind_is_followed_in_a_test() {
     let cases = text_under("tests/cases");
-    let followed: Vec<_> =
-        cases.lines().filter_map(|line| line.trim_start().strip_prefix("explains ")?.split(' ').next()).collect();
+    let followed: Vec<_> = followed(&cases).collect();
     let exempt = ldmend_core::tested::kinds_without_advice();
     for name in ldmend_core::tested::kind_names().filter(|name| !exempt.contains(name)) {
         assert!(followed.contains(&name), "no test has `explains {name}`");

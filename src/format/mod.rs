@@ -15,3 +15,4 @@ pub mod note;
 pub mod relocations;
 pub mod script;
 pub mod symbols;
+pub mod version_script;

@@ -184,11 +184,12 @@ impl Search {
         said.map(|said| said.stdout).unwrap_or_default()
     }
 
-    /// GNU ld's major and minor version, from the last word of a line such as `GNU ld version 2.35.2-42.el9`.
+    /// The major and minor version of GNU ld or lld, from a line such as `GNU ld version 2.35.2-42.el9`.
     pub fn linker_release(&self) -> Option<(u64, u64)> {
         remembered(self.linker()?, "release", || {
             let said = self.ask_linker("--version");
-            let version = said.lines().next()?.trim_ascii().rsplit_str(" ").next()?;
+            let line = said.lines().next()?.trim_ascii();
+            let version = line.split_once_str("LLD ").or_else(|| line.rsplit_once_str(" "))?.1;
             let mut numbers = version.split(|byte| !byte.is_ascii_digit()).map(takeover::strings::number);
             Some((numbers.next()??, numbers.next()??))
         })

@@ -91,6 +91,7 @@ const SWITCHES: &[(Meaning, &str)] = &[
     (Other, "no-gc-sections export-dynamic no-export-dynamic error-unresolved-symbols warn-unresolved-symbols"),
     (Other, "EB EL Qy build-id dc dp embedded-relocs emit-relocs emit-stub-syms enable-linker-version execute-only"),
     (Other, "enable-non-contiguous-regions error-execstack error-rwx-segments fatal-warnings fix-cortex-a53-835769"),
+    (Other, "no-fatal-warnings no-undefined-version"),
     (Other, "fix-cortex-a53-843419 flto fork help ld-generated-unwind-info trace undefined-version use-blx version"),
     (Other, "use-android-relr-tags"),
 ];

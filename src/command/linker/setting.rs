@@ -19,6 +19,9 @@ pub enum Setting {
     CopiesDependencies(bool),
     /// Whether the run path is a `DT_RUNPATH`.
     NewTags(bool),
+    /// Whether a version script may name a symbol that is not defined.
+    AllowsUndefinedVersion(bool),
+    FatalWarnings(bool),
     /// `-m`.
     Emulation,
     Plugin,
@@ -46,6 +49,10 @@ const SPELLINGS: &[(Setting, &str)] = &[
     (CopiesDependencies(false), "no-copy-dt-needed-entries"),
     (NewTags(true), "enable-new-dtags"),
     (NewTags(false), "disable-new-dtags"),
+    (AllowsUndefinedVersion(true), "undefined-version"),
+    (AllowsUndefinedVersion(false), "no-undefined-version"),
+    (FatalWarnings(true), "fatal-warnings"),
+    (FatalWarnings(false), "no-fatal-warnings"),
     (Emulation, "m"),
     (Plugin, "plugin"),
     (Soname, "h soname"),

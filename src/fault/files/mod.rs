@@ -3,6 +3,7 @@
 pub mod absent;
 pub mod architecture;
 pub mod bare_name;
+pub mod in_libc;
 pub mod misnamed;
 pub mod module;
 pub mod nearby;

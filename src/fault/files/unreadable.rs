@@ -9,6 +9,10 @@ pub fn check(present: &Present) -> Option<Fault> {
     let file = present.file;
     let cure = match file.kind() {
         Kind::Unreadable => format!("See who may read it: ls -l {}", quoted(&file.path)),
+        Kind::Unknown if [&b"gpch"[..], b"CPCH"].iter().any(|mark| file.bytes().starts_with(mark)) => {
+            let problem = format!("{} is a precompiled header", phrase::file(file));
+            return Some(Fault::new(present.input.name.stem(), problem, "Compile the source in place of its header"));
+        }
         Kind::Unknown => "Build or fetch it again, or take it off the line".into(),
         Kind::Stub(crate::format::kind::Stub::Text) => {
             "If it is a source, compile it first; else take it off the line".into()

@@ -6,7 +6,7 @@ use crate::fault::{Fault, Repair};
 use crate::host::disk::{FileRef, real};
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
 use crate::link::phrase::{self, quoted};
-use crate::link::reach::own_code::MAX_ENTRIES;
+use crate::link::reach::own_files::MAX_ENTRIES;
 use std::path::Path;
 
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {

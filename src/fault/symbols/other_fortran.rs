@@ -3,7 +3,6 @@
 
 use crate::fault::Fault;
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
-use crate::link::phrase;
 use crate::text::Shown;
 use bstr::ByteSlice;
 
@@ -34,18 +33,11 @@ impl Naming {
     }
 }
 
-/// The object or library of the link that has a symbol, whether or not the link takes it.
-fn holder(analysis: &LinkAnalysis, name: &[u8]) -> Option<String> {
-    match analysis.definer(name) {
-        Some(object) => Some(analysis.named(object)),
-        None => analysis.libraries.iter().find(|(_, file)| file.offers(name)).map(|(_, file)| phrase::file(file)),
-    }
-}
-
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let (ours, (module, member)) = NAMINGS.iter().find_map(|naming| Some((naming, naming.split(need.name)?)))?;
     let mut others = NAMINGS.iter().filter(|naming| naming.compiler != ours.compiler);
-    let (theirs, holder) = others.find_map(|naming| Some((naming, holder(analysis, &naming.join(module, member))?)))?;
+    let (theirs, holder) =
+        others.find_map(|naming| Some((naming, analysis.holder_of(&naming.join(module, member))?)))?;
     let text = format!(
         "{} was compiled by {}, and its module {} in {holder} by {}. One compiler must build both: compile \
         {holder} again with {}, or use a build of it for that compiler",

@@ -31,6 +31,8 @@ const fn told(stems: &'static str, starts: &'static str, what: &'static str, cur
 }
 
 const RUN_TIMES: &[RunTime] = &[
+    // First, since the script libm.so names it too.
+    row("libmvec", "", "glibc's vector maths library", "Add -lmvec after it"),
     row("libm", "", "the maths library", "Add -lm after it"),
     row("libpthread", "", "the threads library", "Link with -pthread"),
     row("libdl", "", "libdl", "Add -ldl after it"),

@@ -14,7 +14,7 @@ fn split(name: &[u8]) -> (&[u8], usize) {
     (bare, name.len() - bare.len())
 }
 
-fn is_fortran(object: &'static [u8]) -> bool {
+pub fn is_fortran(object: &'static [u8]) -> bool {
     let extension = source_of(object).and_then(|source| Some(source.rsplit_once_str(".")?.1));
     extension.is_some_and(|extension| extension.to_ascii_lowercase().starts_with(b"f"))
 }

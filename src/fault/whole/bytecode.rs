@@ -41,7 +41,7 @@ fn gcc_of(object: &'static [u8]) -> Option<u64> {
 /// The major version of the LLVM that reads bitcode in this link.
 fn llvm_of(link: &Link) -> Option<u64> {
     if link.family == Family::Lld {
-        return first_number(link.search.ask_linker("--version").split_once_str("LLD ")?.1);
+        return Some(link.search.linker_release()?.0);
     }
     first_number(raw(&real(plugin(link, Bytecode::Llvm)?)).rsplit_once_str("llvm-")?.1)
 }

@@ -28,7 +28,8 @@ pub fn check(analysis: &LinkAnalysis) -> Option<Fault> {
     }
     let file = match tempfile::tempfile_in(folder) {
         Ok(file) => file,
-        Err(error) => return Some(cannot(&error.kind(), "Make that folder, or build in one that you can write to")),
+        Err(_) if !folder.exists() => return Some(cannot(&"there is no such folder", "Make that folder")),
+        Err(error) => return Some(cannot(&error.kind(), "Build in a folder that you can write to")),
     };
     match fallocate(&file, FallocateFlags::empty(), 0, 1 << 16) {
         Ok(()) | Err(Errno::OPNOTSUPP | Errno::NOSYS | Errno::INVAL) => None,

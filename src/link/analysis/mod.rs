@@ -13,6 +13,7 @@ use crate::link::phrase;
 use crate::link::provided;
 use crate::link::reach::Reach;
 use crate::link::reach::Supplier;
+use crate::link::reach::declarations::Declaration;
 use crate::link::reach::own_code::OwnCode;
 use crate::link::resolution::{Loaded, Resolution, Source, SymbolName};
 use closure::Closure;
@@ -64,6 +65,7 @@ pub struct LinkAnalysis<'a> {
     namesakes: OnceCell<FxHashMap<u64, Vec<Offer>>>,
     has_looked: std::cell::Cell<bool>,
     own_code: OnceCell<OwnCode>,
+    declarations: OnceCell<FxHashMap<SymbolName, Declaration>>,
 }
 
 impl<'a> LinkAnalysis<'a> {
@@ -83,6 +85,7 @@ impl<'a> LinkAnalysis<'a> {
             by_source: resolution.loaded.iter().map(|loaded| (loaded.source, loaded)).collect(),
             namesakes: OnceCell::new(),
             own_code: OnceCell::new(),
+            declarations: OnceCell::new(),
             has_looked: false.into(),
         };
         let unresolved = resolution.unresolved().filter(|(name, _)| !provided::by_the_linker(link, name));
@@ -182,6 +185,24 @@ impl<'a> LinkAnalysis<'a> {
     /// Which of the undefined symbols the build's own folders define.
     pub fn own_code(&self) -> &OwnCode {
         self.own_code.get_or_init(|| self.reach.own_code(self.link, &self.searched_names().collect::<Vec<_>>()))
+    }
+
+    /// How the build's own files declare an undefined symbol. Only the first few are looked for.
+    pub fn declaration(&self, need: &UndefinedSymbol) -> Option<&Declaration> {
+        const MOST: usize = 64;
+        if self.reach.is_probe {
+            return None;
+        }
+        let names = || self.searched_names().take(MOST).collect::<Vec<_>>();
+        self.declarations.get_or_init(|| self.reach.declarations(self.link, &names())).get(need.name)
+    }
+
+    /// The object or library of the link that has a symbol, whether or not the link takes it.
+    pub fn holder_of(&self, name: &[u8]) -> Option<String> {
+        match self.definer(name) {
+            Some(object) => Some(self.named(object)),
+            None => self.libraries.iter().find(|(_, file)| file.offers(name)).map(|(_, file)| phrase::file(file)),
+        }
     }
 
     /// The libraries within reach that define an undefined symbol.

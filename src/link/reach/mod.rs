@@ -3,8 +3,10 @@
 //! Nothing is looked at until it is asked for, and so until a link has failed. Each folder is then listed once, and
 //! each library opened once.
 
+pub mod declarations;
 mod folders;
 pub mod own_code;
+pub mod own_files;
 pub mod pkg_config;
 pub mod release;
 mod scan;

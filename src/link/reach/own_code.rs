@@ -4,10 +4,10 @@
 //! since a false hit costs only a mend.
 
 use super::Reach;
+use super::own_files::{Language, language};
 use crate::format::kind::Kind;
 use crate::format::symbols;
 use crate::host::disk::real;
-use crate::host::sources;
 use crate::link::Link;
 use crate::link::phrase::source_of;
 use crate::link::resolution::SymbolName;
@@ -16,13 +16,9 @@ use crate::text::{file_name, folder_of, path, raw, symbol};
 use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// How many entries of folders, and how many bytes of sources, are read.
-pub const MAX_ENTRIES: usize = 200_000;
-const MAX_BYTES: u64 = 1 << 30;
 /// How far a definition's parameters and qualifiers may reach.
 const LONGEST_HEAD: usize = 4096;
 
@@ -35,18 +31,28 @@ pub struct OwnCode {
 }
 
 /// A symbol as a source spells it.
-struct Spelling {
-    symbol: SymbolName,
-    identifier: String,
+pub(super) struct Spelling {
+    pub symbol: SymbolName,
+    pub identifier: String,
     /// Its class or namespace.
-    scope: Option<String>,
+    pub scope: Option<String>,
+}
+
+/// `Grid::size()`, of `Grid<int>::size()`.
+fn without_template_arguments(written: &str) -> String {
+    let mut depth = 0usize;
+    let is_outside = |letter: &char| {
+        let was_inside = depth > 0;
+        depth = (depth + usize::from(*letter == '<')).saturating_sub(usize::from(*letter == '>'));
+        !was_inside && depth == 0
+    };
+    written.chars().filter(is_outside).collect()
 }
 
 impl Spelling {
-    fn of(name: SymbolName) -> Spelling {
-        let written = symbol(name);
-        let qualified =
-            written.split(['(', '<', '[']).next().unwrap_or_default().rsplit(' ').next().unwrap_or_default();
+    pub fn of(name: SymbolName) -> Spelling {
+        let written = without_template_arguments(&symbol(name));
+        let qualified = written.split(['(', '[']).next().unwrap_or_default().rsplit(' ').next().unwrap_or_default();
         let mut parts = qualified.rsplit("::");
         let last = parts.next().unwrap_or_default();
         let identifier = last.rsplit("_MOD_").next().unwrap_or(last).trim_end_matches('_');
@@ -58,26 +64,12 @@ impl Spelling {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Language {
-    C,
-    Fortran,
-}
-
-fn language(file: &Path) -> Option<Language> {
-    match &raw(file.extension()?).to_ascii_lowercase()[..] {
-        b"c" | b"cc" | b"cpp" | b"cxx" | b"c++" | b"cu" | b"hip" | b"y" | b"l" => Some(Language::C),
-        b"f" | b"for" | b"ftn" | b"f77" | b"f90" | b"f95" | b"f03" | b"f08" | b"fpp" => Some(Language::Fortran),
-        _ => None,
-    }
-}
-
-fn is_word(byte: &u8) -> bool {
+pub(super) fn is_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
 /// Whether an identifier is being defined, going by the text in front of it on its line and the text after it.
-fn is_definition(language: Language, before: &[u8], after: &[u8]) -> bool {
+pub(super) fn is_definition(language: Language, before: &[u8], after: &[u8]) -> bool {
     let after = &after[after.iter().take_while(|&&byte| byte == b'_').count()..];
     if before.last().is_some_and(is_word) || after.first().is_some_and(is_word) {
         return false;
@@ -122,14 +114,12 @@ struct Walk<'a> {
     identifiers: AhoCorasick,
     /// The file names of the sources that are compiled into the link.
     compiled: FxHashSet<&'static [u8]>,
-    bytes_read: u64,
     found: OwnCode,
 }
 
 impl Walk<'_> {
-    fn read_source(&mut self, file: &Path, language: Language) {
+    fn read_source(&mut self, file: &Path, language: Language) -> usize {
         let text = fs::read(file).unwrap_or_default();
-        self.bytes_read += text.len() as u64;
         for hit in self.identifiers.find_overlapping_iter(&text) {
             let spelling = &self.spellings[hit.pattern()];
             let from = hit.start().saturating_sub(LONGEST_HEAD);
@@ -150,6 +140,7 @@ impl Walk<'_> {
                 self.found.definers.insert(spelling.symbol, file.into());
             }
         }
+        text.len()
     }
 
     fn read_compiled(&mut self, path: &Path) {
@@ -166,37 +157,19 @@ impl Walk<'_> {
         }
     }
 
-    fn read_folders(&mut self, tops: Vec<PathBuf>) {
-        let within_reach: FxHashSet<_> = self.reach.folders().iter().map(|folder| real(&folder.path)).collect();
-        let (mut unread, mut seen, mut entries) = (VecDeque::from(tops), FxHashSet::default(), 0);
-        while let Some(folder) = unread.pop_front() {
-            if !seen.insert(folder.clone()) {
-                continue;
+    fn read(&mut self, file: &Path, within_reach: &FxHashSet<PathBuf>) -> usize {
+        let name = file_name(file);
+        let is_object = name.ends_with(b".o") || name.ends_with(b".obj");
+        match language(file) {
+            Some(language) if !self.compiled.contains(name) && file.is_file() => {
+                return self.read_source(file, language);
             }
-            let mut listing: Vec<_> =
-                fs::read_dir(&folder).into_iter().flatten().flatten().take(MAX_ENTRIES + 1).collect();
-            listing.sort_by_key(fs::DirEntry::file_name);
-            entries += listing.len();
-            if entries > MAX_ENTRIES || self.bytes_read > MAX_BYTES {
-                self.found.is_cut_short = true;
-                return;
+            None if is_object || name.ends_with(b".a") && !within_reach.contains(folder_of(file)) => {
+                self.read_compiled(file)
             }
-            for entry in listing {
-                let (file, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
-                let name = file_name(&file);
-                let is_object = name.ends_with(b".o") || name.ends_with(b".obj");
-                match language(&file) {
-                    _ if kind.is_dir() && (!name.starts_with(b".") || name == b".libs") => unread.push_back(file),
-                    Some(language) if !self.compiled.contains(name) && file.is_file() => {
-                        self.read_source(&file, language)
-                    }
-                    None if is_object || name.ends_with(b".a") && !within_reach.contains(&folder) => {
-                        self.read_compiled(&file)
-                    }
-                    _ => {}
-                }
-            }
+            _ => {}
         }
+        0
     }
 }
 
@@ -209,23 +182,10 @@ impl Reach {
         let Ok(identifiers) = identifiers else { return OwnCode { is_cut_short: true, ..OwnCode::default() } };
         let sources = link.resolution().loaded.iter().filter_map(|loaded| source_of(loaded.bytes));
         let compiled = sources.map(|source| file_name(path(source))).collect();
-        let mut walk = Walk { reach: self, spellings, identifiers, compiled, bytes_read: 0, found: OwnCode::default() };
-        walk.read_folders(self.own_folders(link));
+        let mut walk = Walk { reach: self, spellings, identifiers, compiled, found: OwnCode::default() };
+        let within_reach = self.folders().iter().map(|folder| real(&folder.path)).collect();
+        walk.found.is_cut_short = self.visit_own_files(link, |file| walk.read(file, &within_reach));
         walk.found
-    }
-
-    /// The working folder, those of the line's sources and objects, and the sources of a separate build folder.
-    fn own_folders(&self, link: &Link) -> Vec<PathBuf> {
-        let working = real(Path::new("."));
-        let objects =
-            link.inputs.iter().filter_map(|input| input.file).filter(|file| matches!(file.kind(), Kind::Object));
-        let objects = objects.filter(|file| !file.name().contains_str("crt") && file.folder() != std::env::temp_dir());
-        let sources = self.compiler_line().files().filter(|file| language(file).is_some());
-        let named: FxHashSet<&Path> = objects.map(|file| file.folder()).chain(sources.map(folder_of)).collect();
-        let mut others: Vec<_> =
-            named.into_iter().map(real).chain(working.ancestors().find_map(sources::of_build_folder)).collect();
-        others.sort();
-        [working].into_iter().chain(others).collect()
     }
 }
 

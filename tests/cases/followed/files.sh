@@ -105,3 +105,10 @@ gcc "$(told 'Compile it again with (-c)')" answer.c -o answer.o; "${command[@]}"
 afresh; echo "$ANSWER" | tee answer.c >answer.inc
 explains unreadable gcc main.c answer.inc -o app
 told 'compile it first'; gcc -c -x c answer.inc; instead answer.inc answer.o; answers
+echo 'int answer(void);' >answer.h; gcc -c answer.h -o answer.o
+explains unreadable gcc main.c answer.o -o app
+told 'Compile the source in place of its header'; gcc -c answer.c; "${command[@]}"; answers
+
+afresh; printf '#include <iconv.h>\nint answer(void) { return 41 + (iconv_open("UTF-8", "ASCII") != (iconv_t)-1); }\n' >answer.c
+explains in-libc gcc main.c answer.c -o app -liconv
+told 'Drop it'; instead -liconv ''; answers

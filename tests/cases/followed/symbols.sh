@@ -111,3 +111,8 @@ explains undefined gcc main.c -o app
 told 'Add the code'; echo "$ANSWER" >answer.c; again answer.c; answers
 explains undefined gcc answer.c -o libanswer.so
 again "$(told 'so give (.*)')"; gcc main.c -o app -L. -lanswer "-Wl,-rpath,$PWD"; answers
+
+afresh; printf '#include <math.h>\ndouble x[64]; int answer(void) { for (int i = 0; i < 64; i++) x[i] = cos(x[i]); return 41.5 + x[3]; }\n' >answer.c
+gcc -Ofast -c answer.c
+explains run-time gcc main.c answer.o -o app -l:libm.so.6
+again "$(told 'Add (-[^ ]*)')"; answers

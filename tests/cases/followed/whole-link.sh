@@ -2,7 +2,7 @@
 # The advice on a link whose files are each sound.
 # shellcheck source=tests/cases/followed/lib.sh
 . "$CASES/followed/lib.sh"
-uses binutils246
+uses binutils231 binutils246 lld22
 
 afresh; echo "$ANSWER" >answer.c; clang -flto -c answer.c
 explains bytecode gcc main.c answer.o -o app
@@ -51,3 +51,40 @@ told 'Name it once'; instead ./answer.o ''; answers
 object old.o c 'int answer(void) { return 7; }'; ar rcs libanswer.a old.o answer.o
 explains duplicate gcc main.c -Wl,--whole-archive libanswer.a -Wl,--no-whole-archive -o app
 eval "$(told '\((rm .*)\)')"; ar rcs libanswer.a answer.o; "${command[@]}"; answers
+
+afresh; shared_lib . answer 'int back(void); int answer(void) { return back(); }'
+echo 'int back(void) { return 42; }' >back.c; gcc -fvisibility=hidden -c back.c
+explains hidden gcc main.c back.o -o app -L. -lanswer "-Wl,-rpath,$PWD"
+sed -i "s/^/$(told 'definition (.*)') /" back.c; gcc -fvisibility=hidden -c back.c; "${command[@]}"; answers
+
+afresh; echo 'extern int errno; int close(int); int answer(void) { close(-1); return 33 + errno; }' >answer.c
+explains thread-local gcc main.c answer.c -o app
+sed -i "s/extern int errno;/$(told 'with (#include.*)')\n/" answer.c; "${command[@]}"; answers
+echo '__thread int value = 42;' >value.c; echo 'extern int value; int answer(void) { return value; }' >answer.c
+explains thread-local gcc main.c value.c answer.c -o app
+sed -i "s/extern/& $(told 'Declare it ([^ ]*)')/" answer.c; "${command[@]}"; answers
+
+afresh; echo "$ANSWER" >answer.c; echo .text >old.s
+explains fatal-warning gcc main.c answer.c old.s -o app -Wl,--fatal-warnings
+told 'on the stack'; again "$(told 'or add (.*)')"; answers
+
+afresh; echo "$ANSWER" >answer.c; echo 'V1 { global: answer; optional; local: *; };' >answer.map
+run() { gcc main.c -o app -L. -lanswer "-Wl,-rpath,$PWD"; answers; }
+explains version-script gcc -shared -fPIC answer.c -o libanswer.so -Wl,--version-script=answer.map "-B$TOOLCHAINS/lld22/bin" -fuse-ld=lld
+again "$(told 'or add (.*)')"; run
+explains version-script gcc -shared -fPIC answer.c -o libanswer.so -Wl,--version-script=answer.map,--no-undefined-version
+sed -i "s/$(told 'names ([a-z]*),');//" answer.map; "${command[@]}"; run
+echo 'int newest(void) { return 42; } __asm__(".symver newest, answer@@V2");' >answer.c
+explains version-script gcc -shared -fPIC answer.c -o libanswer.so
+told 'one that has (.*)' >answer.map; again -Wl,--version-script=answer.map; run
+
+afresh; object answer.o c "$ANSWER" -g; objcopy --compress-debug-sections=zstd answer.o
+explains old-linker gcc main.c answer.o -o app -fuse-ld=lld
+told 'release 16.0 or later'; again "-B$TOOLCHAINS/lld22/bin"; answers
+eval "$(told 'Or run (.*)')"; "${command[@]}"; answers
+object answer.o c "$ANSWER" -g -gz -fPIC
+explains old-linker "$TOOLCHAINS/binutils231/bin/ld" -shared answer.o -o libanswer.so
+eval "$(told 'Or run (.*)')"; "${command[@]}"; run
+# This system's C library has packed relocations.
+explains old-linker gcc main.c answer.o -o app "-B$TOOLCHAINS/binutils231/bin" -fno-use-linker-plugin
+told 'release 2.38 or later'; instead gcc "gcc -B$TOOLCHAINS/binutils246/bin"; answers
