@@ -7,6 +7,7 @@ pub mod archive;
 pub mod bitcode;
 pub mod dynamic;
 pub mod elf;
+pub mod fatbin;
 pub mod indexed;
 pub mod kind;
 pub mod loader_cache;

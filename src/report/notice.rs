@@ -2,6 +2,8 @@
 
 use crate::journal::record::Offer;
 use crate::journal::{Outcome, Record};
+use crate::link::runtime::is_start_file;
+use crate::text::raw;
 use crate::text::{Word, listed};
 
 impl Record {
@@ -44,6 +46,10 @@ impl Record {
 
     /// A library or flag that the user never wrote is told with who did.
     fn with_origin(&self, text: &str, subject: &Word) -> String {
+        let is_just_compiled = raw(subject).ends_with(b".o") && !is_start_file(raw(subject));
+        if is_just_compiled {
+            return text.into();
+        }
         let trace = self.context.iter().flat_map(|context| &context.traces).find(|trace| trace.subject == *subject);
         match trace.and_then(|trace| trace.wrapper.as_ref().or(trace.compiler.as_ref())) {
             Some(adder) => format!("{text} ({adder} asks for it)"),

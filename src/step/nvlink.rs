@@ -8,9 +8,11 @@ use crate::command::edited;
 use crate::command::nvlink::{self, Meaning};
 use crate::fault::Reason;
 use crate::fault::files::nvlink::DeviceLink;
+use crate::fault::whole::device_code;
 use crate::format::archive;
 use crate::format::elf;
 use crate::journal::Record;
+use crate::repair::rounds::Rounds;
 
 use crate::fault::Verdict;
 use std::io;
@@ -23,9 +25,6 @@ pub fn take(step: &Step) -> Next {
     } else {
         Verdict::NotMine
     };
-    if matches!(verdict, Verdict::NotMine) {
-        return Next::CarryOn;
-    }
     let Ok(first) = step.command(step.arguments()).and_then(run::held_as_given) else { return Next::CarryOn };
     // nvlink's own output is a temporary file. The user knows the step by nvcc's.
     let above = crate::host::process::ancestors().take(4).find(|process| {
@@ -64,6 +63,10 @@ impl Adapter for Nvlink<'_> {
             }
             Verdict::Refuse(refusal) if !first.status.success() => {
                 Some(Proposal::Stop(self.step.with_refusal(record, refusal.clone(), None)))
+            }
+            Verdict::NotMine if first.status.code().is_some_and(|code| code != 0) => {
+                let fault = device_code::fault(&nvlink::Line::parse(self.step.arguments().to_vec()));
+                Some(Proposal::Stop(self.step.explained(record, &Rounds::default(), &[&fault], None)))
             }
             _ => None,
         }

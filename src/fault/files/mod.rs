@@ -11,6 +11,7 @@ pub mod no_index;
 pub mod non_pic;
 pub mod not_built;
 pub mod nvlink;
+pub mod placeholder;
 pub mod program;
 pub mod removed;
 pub mod start_file;

@@ -8,6 +8,7 @@ use super::Linked;
 use crate::command::Edit;
 use crate::command::linker::Meaning;
 use crate::fault::{Action, Change, Fault, Fix, Repair, StandIn};
+use crate::link::analysis::LinkAnalysis;
 use crate::link::runtime::is_libc;
 use crate::link::{InputId, Link, OutputKind};
 use crate::text::Word;
@@ -24,6 +25,14 @@ pub fn check(linked: &Linked) -> Vec<Fault> {
         _ => None,
     };
     fault.into_iter().collect()
+}
+
+/// The same fault in a link that fails. On AArch64 it always does, since `libgcc.a` calls back into the C library.
+pub fn beside_another_fault(analysis: &LinkAnalysis) -> Option<Fault> {
+    let link = analysis.link;
+    let names_a_loader = link.line.has(Meaning::Interpreter) && !link.line.has(Meaning::NoInterpreter);
+    let stays_static = link.output_kind == OutputKind::StaticProgram && !calls_a_shared_library(link);
+    if names_a_loader && stays_static && !analysis.needs.is_empty() { static_c_library(link) } else { None }
 }
 
 fn calls_a_shared_library(link: &Link) -> bool {

@@ -23,7 +23,8 @@ const LARGEST_PACKAGE: usize = 12;
 
 /// Sanitizers, allocators, tracers, stubs and stand-ins: they define others' names in order to replace them.
 const IMPOSTORS: &str = "asan hwasan lsan tsan ubsan clang_rt jemalloc tcmalloc mimalloc tbbmalloc_proxy memusage pcprofile \
-    c_malloc_debug SegFault efence duma darshan scorep ompitrace mpiseq mpiuni mpi_stubs mpistubs mpi-serial fakeroot faketime ldmend";
+    c_malloc_debug SegFault efence duma darshan scorep ompitrace mpiseq mpiuni mpi_stubs mpistubs mpi-serial fakeroot faketime ldmend \
+    gnutls-openssl";
 
 /// The ends of names that a second build of the same library in the same folder has.
 const TWINS: &[&str] = &["_pic", "-pic", "_static", "-static", "_shared", "-shared"];

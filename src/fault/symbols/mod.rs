@@ -9,6 +9,7 @@ pub mod indirect;
 pub mod left_out;
 pub mod missing_library;
 pub mod mkl;
+pub mod module_procedure;
 pub mod near_name;
 pub mod newer_toolchain;
 pub mod no_c_library;

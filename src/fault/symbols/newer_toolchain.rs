@@ -31,6 +31,16 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
             format!("{}, so it was compiled for glibc {release} or a newer one than this link's", analysis.wants(need));
         return Some(Fault::new(subject, problem, format_args!("Build {} again here", phrase::file(caller))));
     }
+    let cuda = analysis.libraries.iter().find(|(_, file)| file.name().starts_with(b"libcudart"));
+    if let (true, Some((_, library))) = (need.name.starts_with(b"__cuda"), cuda)
+        && !library.offers(need.name)
+    {
+        let problem =
+            format!("{}, so the nvcc that built it is not that of {}", analysis.wants(need), phrase::file(library));
+        let cure =
+            format!("Link the CUDA run time of that nvcc, or build {} again with this toolkit", phrase::file(caller));
+        return Some(Fault::new(subject, problem, cure));
+    }
     let (run_time, _) =
         RUN_TIMES.iter().find(|(_, starts)| starts.split(' ').any(|start| need.name.starts_with_str(start)))?;
     let (_, library) = analysis.libraries.iter().find(|(_, file)| stem(file.name()) == *run_time)?;

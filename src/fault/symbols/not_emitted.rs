@@ -54,9 +54,27 @@ fn by_declaration(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fau
             format!("that template is defined in {file}, where its users do not see it"),
             "Move the definition into the header",
         ),
+        Form::Member if has_other_parameters(analysis, need) => return None,
+        Form::Member => (
+            format!("{file} declares that member, which no source defines"),
+            "Define it, with its class's name in front",
+        ),
+        Form::Constant => {
+            (format!("{file} defines that constant for itself alone, as C++ does"), "Define it extern const")
+        }
+        Form::Conditional => (
+            format!("{file} defines it only under an #if that did not hold"),
+            "Compile that file with the macro that it asks for",
+        ),
         Form::Inline => {
             (format!("{file} defines it as inline alone, which in C writes no code"), "Make it static inline")
         }
     };
     Some(Fault::new(os(need.name), format!("{}, and {what}", analysis.wants(need)), cure))
+}
+
+/// `near-name` then tells of both. A constructor and its destructor are namesakes too.
+fn has_other_parameters(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> bool {
+    let is_destructor = |name| symbol(name).contains("::~");
+    analysis.namesakes(need).any(|other| is_destructor(other.name) == is_destructor(need.name))
 }

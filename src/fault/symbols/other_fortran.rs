@@ -33,6 +33,11 @@ impl Naming {
     }
 }
 
+/// The module whose member of this name a symbol is.
+pub fn module_of<'a>(name: &'a [u8], member: &[u8]) -> Option<&'a [u8]> {
+    NAMINGS.iter().filter_map(|naming| naming.split(name)).find(|names| names.1 == member).map(|names| names.0)
+}
+
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let (ours, (module, member)) = NAMINGS.iter().find_map(|naming| Some((naming, naming.split(need.name)?)))?;
     let mut others = NAMINGS.iter().filter(|naming| naming.compiler != ours.compiler);

@@ -43,11 +43,12 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let problem = format!(
         "{wants}{others}. No input defines it, nor a source in the build's folders, nor one of the {count} libraries within reach that could be added"
     );
-    let or_else = if super::underscore::is_fortran(need.by.bytes) && need.name.ends_with(b"_") {
-        ". If it is meant as an array, declare it: Fortran takes an undeclared one for a function"
-    } else {
-        ""
-    };
+    let or_else =
+        if super::underscore::is_fortran(need.by.bytes) && need.name.find_byte(b'_') == Some(need.name.len() - 1) {
+            ". If it is meant as an array, declare it: Fortran takes an undeclared one for a function"
+        } else {
+            ""
+        };
     Some(Fault::new(SUBJECT, problem, format_args!("Add the code or install the library that has it{or_else}")))
 }
 

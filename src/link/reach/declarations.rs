@@ -24,6 +24,12 @@ pub enum Form {
     },
     /// Defined in a source that instantiates nothing by name.
     Template,
+    /// A member function of a class that is the build's own.
+    Member,
+    /// C++ gives a constant to its own file alone, unless it is `extern`.
+    Constant,
+    /// A source of the link has its definition, between preprocessor conditions.
+    Conditional,
     /// C's `inline`, with neither `static` nor `extern`.
     Inline,
 }
@@ -57,6 +63,13 @@ fn defines_class(text: &[u8], name: &str) -> bool {
     })
 }
 
+/// Whether this text ends inside an `#if`.
+fn is_conditional(text: &[u8]) -> bool {
+    let directives =
+        || text.lines().filter_map(|line| line.trim_ascii_start().strip_prefix(b"#")).map(<[u8]>::trim_ascii_start);
+    directives().filter(|it| it.starts_with(b"if")).count() > directives().filter(|it| it.starts_with(b"endif")).count()
+}
+
 fn form_in(text: &[u8], is_header: bool, spelling: &Spelling) -> Option<Form> {
     let (name, written) = (spelling.symbol, symbol(spelling.symbol));
     let mut uses = places(text, &spelling.identifier);
@@ -64,8 +77,28 @@ fn form_in(text: &[u8], is_header: bool, spelling: &Spelling) -> Option<Form> {
     if name.starts_with(b"_ZTV") || name.starts_with(b"_ZTI") {
         defines_class(text, &spelling.identifier).then(|| Form::Class { has_qt_macro: text.contains_str("Q_OBJECT") })
     } else if !name.starts_with(b"_Z") {
-        let (before, _) = uses.filter(is_defined_at).find(|(before, _)| has_keyword(before, "inline"))?;
-        (!has_keyword(before, "static") && !has_keyword(before, "extern")).then_some(Form::Inline)
+        let (before, after) = uses.find(is_defined_at)?;
+        let start = text.len() - after.len();
+        if has_keyword(before, "static") || has_keyword(before, "extern") || has_keyword(before, "typedef") {
+            None
+        } else if has_keyword(before, "inline") {
+            Some(Form::Inline)
+        } else if is_header {
+            None
+        } else if is_conditional(&text[..start]) {
+            Some(Form::Conditional)
+        } else {
+            (has_keyword(before, "const") && after.trim_ascii_start().starts_with(b"=")).then_some(Form::Constant)
+        }
+    } else if written.contains('(') && !written.split('(').next()?.contains('<') {
+        let is_declared = |(_, after): &(&[u8], &[u8])| after.trim_ascii_start().starts_with(b"(");
+        let is_in_class = spelling.scope.as_ref().is_some_and(|scope| defines_class(text, scope));
+        let first = uses.find(|it| if is_in_class { is_declared(it) } else { is_defined_at(it) })?;
+        if is_in_class {
+            Some(Form::Member)
+        } else {
+            (!is_header && is_conditional(&text[..text.len() - first.1.len()])).then_some(Form::Conditional)
+        }
     } else if !written.contains('(') {
         let (before, after) = uses.find(|(before, _)| has_keyword(before, "static"))?;
         let is_constant = after.trim_ascii_start().starts_with(b"=");
@@ -81,6 +114,10 @@ fn form_in(text: &[u8], is_header: bool, spelling: &Spelling) -> Option<Form> {
     }
 }
 
+fn has_a_source(header: &Path) -> bool {
+    ["cc", "cpp", "cxx", "cu"].iter().any(|ending| header.with_extension(ending).exists())
+}
+
 impl Reach {
     pub fn declarations(&self, link: &Link, names: &[SymbolName]) -> FxHashMap<SymbolName, Declaration> {
         let spellings: Vec<_> =
@@ -93,7 +130,9 @@ impl Reach {
             }
             let text = std::fs::read(file).unwrap_or_default();
             for spelling in spellings.iter().filter(|it| text.contains_str(&it.identifier)) {
-                if let Some(form) = form_in(&text, is_header, spelling) {
+                // A header with no source beside it may be a library's.
+                let is_own = |form: &Form| *form != Form::Member || !is_header || has_a_source(file);
+                if let Some(form) = form_in(&text, is_header, spelling).filter(is_own) {
                     found.entry(spelling.symbol).or_insert_with(|| Declaration { file: file.into(), form });
                 }
             }
@@ -117,6 +156,10 @@ mod tests {
             ("_ZN4Grid4sizeE", "struct Grid { static int a; int size; };", None),
             ("_ZN4GridIiE4sizeEv", "template <class T> int Grid<T>::size() {}", Some(Form::Template)),
             ("_ZN4GridIiE4sizeEv", "template <class T> int Grid<T>::size() {} template class Grid<int>;", None),
+            ("_ZN4GridD1Ev", "struct Grid { ~Grid(); };", Some(Form::Member)),
+            ("size", "const int size = 3;", Some(Form::Constant)),
+            ("solve", "#ifdef MPI\nint solve(void) {}\n#endif", Some(Form::Conditional)),
+            ("solve", "#ifdef MPI\n#endif\nint solve(void) {}", None),
             ("square", "inline int square(int x) {}", Some(Form::Inline)),
             ("square", "static inline int square(int x) {}", None),
         ];

@@ -44,7 +44,8 @@ impl Starts {
     pub fn folders(&self, search: &Search) -> Vec<Folder> {
         let searched = search.all_folders().map(|path| (path.into(), Tier::Searched));
         let named = search.folders.iter().chain(&self.of_libraries).filter(|it| !is_system_folder(search, it));
-        let beside = named.flat_map(|folder| around(search, folder)).map(|path| (path, Tier::Beside));
+        let meant = search.folders.iter().filter(|it| search.disk.folder_id(it).is_none()).flat_map(|it| as_meant(it));
+        let beside = named.flat_map(|folder| around(search, folder)).chain(meant).map(|path| (path, Tier::Beside));
         let environment = self.of_the_environment(search).into_iter().map(|path| (path, Tier::Environment));
         let root = search.sysroot.as_deref().map(real);
         let (mut folders, mut seen) = (Vec::new(), FxHashSet::default());
@@ -69,6 +70,15 @@ impl Starts {
         }
         folders
     }
+}
+
+/// No shell expands the `~` of `-L~/lib`, and no linker splits `-L/a:/b`.
+fn as_meant(written: &Path) -> Vec<PathBuf> {
+    let at_home = |folder: PathBuf| match (folder.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => folder,
+    };
+    std::env::split_paths(written).filter(|folder| !folder.as_os_str().is_empty()).map(at_home).collect()
 }
 
 /// A folder, its `stubs`, and the other library folders of its installation.

@@ -112,3 +112,13 @@ told 'Compile the source in place of its header'; gcc -c answer.c; "${command[@]
 afresh; printf '#include <iconv.h>\nint answer(void) { return 41 + (iconv_open("UTF-8", "ASCII") != (iconv_t)-1); }\n' >answer.c
 explains in-libc gcc main.c answer.c -o app -liconv
 told 'Drop it'; instead -liconv ''; answers
+
+afresh; echo "$ANSWER" >answer.c
+for word in -lZLIB_LIBRARY-NOTFOUND -lThreads::Threads '-l${LIBS}' @LIBS@ -lTRUE -lws2_32; do
+  explains placeholder gcc main.c answer.c -o app "$word"
+  lacks Install echo "$said"
+done
+told 'Drop it'; instead -lws2_32 ''; answers
+afresh; static_lib site/lib answer "$ANSWER"
+explains placeholder gcc main.c -o app -lsite/lib -lanswer
+instead -lsite/lib "$(told 'Write (.*)')"; answers

@@ -75,3 +75,21 @@ again "$(told 'Compile with (.*)')"; answers
 afresh; printf 'n = 21\nprint "(i0)", 2 * n + numbers(1)\nend\n' >flow.f90
 explains undefined gfortran flow.f90 -o app
 told 'as an array, declare it'; sed -i '1i integer :: numbers(1) = 0' flow.f90; "${command[@]}"; answers
+
+afresh; printf 'module mesh\ncontains\nsubroutine fetch(n)\nn = 42\nend\nend\n' >mesh.f90
+printf 'program flow\ncall fetch(n)\nprint "(i0)", n\nend\n' >flow.f90
+explains module-procedure gfortran mesh.f90 flow.f90 -o app
+sed -i "1a $(told 'the line: (.*)')" flow.f90; "${command[@]}"; answers
+
+afresh; printf '#ifdef WITH_ANSWER\n%s\n#endif\n' "$ANSWER" >answer.c
+explains not-emitted gcc main.c answer.c -o app
+told 'answer.c defines it only under an #if'; again -DWITH_ANSWER; answers
+
+afresh; echo 'const int cells = 42;' >grid.cc; prints_this cells <<<'extern const int cells;'
+explains not-emitted g++ main.cc grid.cc -o app
+sed -i "s/const/$(told 'Define it (.*)')/" grid.cc; "${command[@]}"; answers
+
+afresh; echo 'struct Grid { int cells(); };' >grid.h; printf '#include "grid.h"\nint cells() { return 42; }\n' >grid.cc
+prints_this 'Grid().cells()' <<<'#include "grid.h"'
+explains not-emitted g++ main.cc grid.cc -o app
+told "with its class's name in front"; sed -i 's/int /&Grid::/' grid.cc; "${command[@]}"; answers

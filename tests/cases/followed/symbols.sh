@@ -116,3 +116,8 @@ afresh; printf '#include <math.h>\ndouble x[64]; int answer(void) { for (int i =
 gcc -Ofast -c answer.c
 explains run-time gcc main.c answer.o -o app -l:libm.so.6
 again "$(told 'Add (-[^ ]*)')"; answers
+
+afresh; uses cuda11.2 cuda13.2; echo '__global__ void kernel() {} void launch() { kernel<<<1, 1>>>(); } extern "C" '"$ANSWER" >answer.cu
+"$TOOLCHAINS/cuda13.2/bin/nvcc" -c answer.cu; gcc -c main.c
+explains newer-toolchain g++ main.o answer.o -o app "-L$TOOLCHAINS/cuda11.2/lib" -lcudart_static
+told 'Link the CUDA run time of that nvcc'; instead "${command[-2]}" "-L$TOOLCHAINS/cuda13.2/lib"; answers

@@ -88,3 +88,25 @@ eval "$(told 'Or run (.*)')"; "${command[@]}"; run
 # This system's C library has packed relocations.
 explains old-linker gcc main.c answer.o -o app "-B$TOOLCHAINS/binutils231/bin" -fno-use-linker-plugin
 told 'release 2.38 or later'; instead gcc "gcc -B$TOOLCHAINS/binutils246/bin"; answers
+
+afresh; static_lib inner part "$ANSWER"; ar rc libanswer.a inner/libpart.a; mv inner ..
+explains hollow-archive gcc main.c -o app -L. -lanswer
+instead -lanswer "../inner/$(told 'holds the archive ([^,]*)')"; answers
+rm -r libanswer.a ../inner; static_lib . answer "$ANSWER"; strip libanswer.a
+explains hollow-archive gcc main.c -o app -L. -lanswer
+rm libanswer.a; static_lib . answer "$ANSWER"; strip "$(told 'only with (.*)')" libanswer.a; "${command[@]}"; answers
+
+# device_link_fails: with the nvcc on PATH.
+device_link_fails() {
+  afresh; echo '__device__ int part(); __global__ void kernel(int *out) { *out = part(); } extern "C" '"$ANSWER" >answer.cu
+  echo '__device__ int part() { return 1; } __global__ void other() {}' >part.cu
+  nvcc -dc -arch=sm_75 answer.cu; gcc -c main.c
+  explains device-code nvcc -arch=sm_75 main.o answer.o -o app
+  told 'must be in an object or an archive'
+  nvcc -c -arch=sm_75 part.cu
+  explains device-code nvcc -arch=sm_75 main.o answer.o part.o -o app
+  nvcc "$(told 'part.o .* compile it with (.*)')" -arch=sm_80 part.cu
+  explains device-code "${command[@]}"
+  nvcc -dc "$(told 'for sm_80, .* Compile it with (.*)')" part.cu; "${command[@]}"; answers
+}
+each_nvcc device_link_fails
