@@ -46,6 +46,7 @@ def start() -> None:
 
 def link() -> None:
     compare("a small link that works", under([BARE, LDMEND, TRACED], BY_HAND), rounds=41, times=10)
+    compare("the same with lld", under([BARE, LDMEND], [*BY_HAND, "-fuse-ld=lld"]), rounds=21, times=10)
 
 
 def project() -> None:

@@ -8,7 +8,7 @@ use crate::fault::Fault;
 use crate::fault::KindName;
 use crate::fault::swap::StandIn;
 use crate::host::prefixes::listed_in;
-use crate::link::phrase::{self, quoted};
+use crate::link::phrase::{self};
 use crate::link::reach::is_system_folder;
 use crate::link::search::Name;
 use crate::text::Shown;

@@ -12,7 +12,7 @@ use crate::link::Link;
 use crate::link::phrase::source_of;
 use crate::link::resolution::SymbolName;
 use crate::text::fields;
-use crate::text::{file_name, folder_of, path, raw, symbol};
+use crate::text::{file_name, folder_of, path, symbol};
 use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -35,4 +35,5 @@ instead() {
 # answers: ./app starts from any folder with no help, and prints 42.
 answers() { prints 42 env -C / "$PWD/app"; }
 
+# shellcheck disable=SC2034  # For the scripts that read this file.
 ANSWER='int answer(void) { return 42; }'

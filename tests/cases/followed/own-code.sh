@@ -4,7 +4,7 @@
 . "$CASES/followed/lib.sh"
 
 # prints_this EXPRESSION: main.cc, after what is on standard input.
-prints_this() { { cat; echo "int main() { __builtin_printf(\"%d\\n\", $1); }"; } >main.cc; }
+prints_this() { { cat; printf 'int main() { __builtin_printf("%%d", %s); }\n' "$1"; } >main.cc; }
 
 afresh; echo 'namespace mesh { struct Grid { virtual int cells(); }; }' >grid.h
 prints_this 'mesh::Grid().cells()' <<<'#include "grid.h"'

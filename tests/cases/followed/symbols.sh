@@ -42,7 +42,7 @@ explains device-link g++ -x c main.c -x none answer.o -o app "-L$cuda/lib" -lcud
 PATH=$PATH:$cuda/bin eval "$(told 'or run (nvcc .*) \(with')"
 instead answer.o "answer.o $(told 'and add ([^ ]*)')"; answers
 
-afresh; echo 'extern "C" int answer(); int main() { __builtin_printf("%d\n", answer()); }' >main.cc
+afresh; echo 'extern "C" int answer(); int main() { __builtin_printf("%d", answer()); }' >main.cc
 printf '#include <memory>\nvolatile long count = 3; extern "C" int answer() { return 41 + !!std::allocator<int>().allocate(count); }\n' >answer.cc
 g++ -O2 -c answer.cc
 explains newer-toolchain "$TOOLCHAINS/gcc8/bin/g++" main.cc answer.o -o app
