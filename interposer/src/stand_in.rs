@@ -1,4 +1,5 @@
-//! Most tools are taken over by our constructor. A static one never runs it, and clang is too dear to start twice.
+//! Most tools are taken over by our constructor. A static one never runs it, clang is too dear to start twice, and lld
+//! to fork once it has loaded LLVM.
 //! For those a hook starts a small program instead, only for the constructor to run in it. That waits for the helper
 //! as the tool would have, and becomes the tool if the helper is missing or crashes.
 
@@ -8,8 +9,8 @@ use crate::launch::Start;
 use crate::process::{self, Process};
 use core::ffi::CStr;
 use takeover::helper::{Helper, Launch};
-use takeover::strings::{List, PathText};
-use takeover::tool::Tool;
+use takeover::strings::{List, PathText, file_name};
+use takeover::tool::{Tool, without_version};
 use takeover::{Action, sys, vars};
 
 /// Its own code never runs. If it did, the step would fail rather than seem done.
@@ -17,8 +18,11 @@ const PROGRAM: &CStr = c"/bin/false";
 
 #[inline(never)]
 pub fn is_needed(launch: &Launch, image: Image) -> bool {
-    let is_driver = || matches!(Tool::named(launch.path.to_bytes()), Tool::Clang | Tool::Driver);
-    let candidate = image == Image::Static || image == Image::Dynamic && is_driver() && process::is_on_main_stack();
+    let may_be_llvms = || match Tool::named(launch.path.to_bytes()) {
+        Tool::Linker => without_version(file_name(launch.path.to_bytes())).ends_with(b"lld"),
+        tool => matches!(tool, Tool::Clang | Tool::Driver),
+    };
+    let candidate = image == Image::Static || image == Image::Dynamic && may_be_llvms() && process::is_on_main_stack();
     candidate && has_trigger(launch, image)
 }
 
@@ -26,6 +30,7 @@ pub fn is_needed(launch: &Launch, image: Image) -> bool {
 fn has_trigger(launch: &Launch, image: Image) -> bool {
     let is_triggered = launch.recognise().is_some_and(|(tool, triggers)| match image {
         Image::Static => Action::of(tool, triggers) != Action::Nothing,
+        _ if tool == Tool::Linker => !takeover::is_shim(launch.path),
         _ => tool == Tool::Clang && triggers.has_idle_link_flags(),
     });
     is_triggered && sys::may(launch.path, libc::X_OK)
