@@ -46,12 +46,11 @@ impl Record {
 
     /// A library or flag that the user never wrote is told with who did.
     fn with_origin(&self, text: &str, subject: &Word) -> String {
-        let is_just_compiled = raw(subject).ends_with(b".o") && !is_start_file(raw(subject));
-        if is_just_compiled {
-            return text.into();
-        }
         let trace = self.context.iter().flat_map(|context| &context.traces).find(|trace| trace.subject == *subject);
-        match trace.and_then(|trace| trace.wrapper.as_ref().or(trace.compiler.as_ref())) {
+        // The compiler also names its temporary objects, and spells the user's options anew.
+        let may_be_compilers = raw(subject).starts_with(b"lib") || is_start_file(raw(subject));
+        let compiler = if may_be_compilers { trace.and_then(|trace| trace.compiler.as_ref()) } else { None };
+        match trace.and_then(|trace| trace.wrapper.as_ref()).or(compiler) {
             Some(adder) => format!("{text} ({adder} asks for it)"),
             None => text.into(),
         }

@@ -13,6 +13,11 @@ pub fn check(present: &Present) -> Option<Fault> {
             let problem = format!("{} is a precompiled header", phrase::file(file));
             return Some(Fault::new(present.input.name.stem(), problem, "Compile the source in place of its header"));
         }
+        _ if file.name().ends_with(b".la") => {
+            let problem = format!("{} only describes a library to libtool", phrase::file(file));
+            let cure = "Link through libtool --mode=link, or name the library itself";
+            return Some(Fault::new(present.input.name.stem(), problem, cure));
+        }
         Kind::Unknown => "Build or fetch it again, or take it off the line".into(),
         Kind::Stub(crate::format::kind::Stub::Text) => {
             "If it is a source, compile it first; else take it off the line".into()

@@ -2,6 +2,7 @@
 
 pub mod archive_needs;
 pub mod chosen;
+pub mod companion;
 pub mod device_link;
 pub mod extern_c;
 pub mod generic;
@@ -15,6 +16,7 @@ pub mod newer_toolchain;
 pub mod no_c_library;
 pub mod not_emitted;
 pub mod not_in_libc;
+pub mod numbered;
 pub mod old_library;
 pub mod openmp;
 pub mod order;
@@ -23,6 +25,7 @@ pub mod run_time;
 pub mod string_abi;
 pub mod undefined;
 pub mod underscore;
+pub mod wrap;
 
 use super::{Change, Choice, Fault};
 use crate::host::disk::FileRef;

@@ -13,6 +13,7 @@ const NAMES: &[(&str, &str, &str)] = &[
         "a macro that <sys/types.h> has not had since glibc 2.28",
         "Add #include <sys/sysmacros.h>",
     ),
+    ("assert", "a macro", "Add #include <assert.h>"),
     ("stricmp _stricmp strcmpi", "a function of Windows", "Call strcasecmp, of <strings.h>"),
     ("strnicmp _strnicmp", "a function of Windows", "Call strncasecmp, of <strings.h>"),
     ("itoa _itoa ltoa", "a function of Windows", "Call snprintf, with %d or %ld"),
@@ -38,6 +39,10 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let (wants, subject) = (analysis.wants(need), os(need.name));
     if let Some((_, what, cure)) = NAMES.iter().find(|(names, ..)| is_among(names, need.name)) {
         return Some(Fault::new(subject, format!("{wants}, which is {what}"), cure));
+    }
+    if ["__builtin_", "_mm_", "_mm256_", "_mm512_"].iter().any(|start| need.name.starts_with_str(start)) {
+        let problem = format!("{wants}, which is built into a compiler, and was not known to the one that compiled it");
+        return Some(Fault::new(subject, problem, "Include its header, or use a newer compiler"));
     }
     if let Some((_, library)) = RENAMED.iter().find(|(start, _)| need.name.starts_with_str(start)) {
         let problem = format!("{wants}, so it was compiled with the header of a lib{library} that is not within reach");

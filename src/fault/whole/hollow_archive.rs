@@ -1,5 +1,6 @@
 //! An archive that has members, and offers no symbol. `ranlib`, which the linker asks for, cannot help.
 
+use crate::fault::files::Present;
 use crate::fault::{Certainty, Fault};
 use crate::format::archive::is_archive;
 use crate::format::elf::Elf;
@@ -32,4 +33,19 @@ pub fn check(analysis: &LinkAnalysis) -> Option<Fault> {
         };
         Some(Fault { certainty: Certainty::Likely, ..Fault::explained(stem(file.name()), text) })
     })
+}
+
+/// A thin archive holds only paths.
+pub fn has_lost_a_member(present: &Present) -> Option<Fault> {
+    if !present.file.bytes().starts_with(&object::archive::THIN_MAGIC) {
+        return None;
+    }
+    let archive = present.file.archive()?;
+    archive.members().for_each(drop);
+    let text = format!(
+        "{} is a thin archive, and a file that it names is gone. Build it again, and leave its objects where they are",
+        phrase::file(present.file)
+    );
+    // The link may not need that member.
+    archive.has_failed().then(|| present.explained(text).doubted_if(true))
 }

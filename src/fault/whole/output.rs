@@ -29,7 +29,7 @@ pub fn check(analysis: &LinkAnalysis) -> Option<Fault> {
     let file = match tempfile::tempfile_in(folder) {
         Ok(file) => file,
         Err(_) if !folder.exists() => return Some(cannot(&"there is no such folder", "Make that folder")),
-        Err(error) => return Some(cannot(&error.kind(), "Build in a folder that you can write to")),
+        Err(error) => return Some(cannot(&error, "Build in a folder that you can write to")),
     };
     match fallocate(&file, FallocateFlags::empty(), 0, 1 << 16) {
         Ok(()) | Err(Errno::OPNOTSUPP | Errno::NOSYS | Errno::INVAL) => None,

@@ -8,8 +8,23 @@ use crate::link::phrase::{quoted, source_of};
 use crate::text::{path, raw};
 
 /// Flags that only a compiler takes.
-const STARTS: &[&str] =
-    &["-Wl,", "-Xlinker", "-march=", "-mtune=", "-fPIC", "-fpic", "-fopenmp", "-pthread", "-std=", "-Wall", "-m64"];
+const STARTS: &[&str] = &[
+    "-Wl,",
+    "-Xlinker",
+    "-march=",
+    "-mtune=",
+    "-fPIC",
+    "-fpic",
+    "-fopenmp",
+    "-pthread",
+    "-std=",
+    "-Wall",
+    "-m64",
+    "-rdynamic",
+    "-fno-common",
+    "-fstack-protector",
+    "-fvisibility",
+];
 
 pub fn check(link: &Link) -> Option<Fault> {
     let mut options = link.line.items.iter().map(|item| &link.line.words[item.words.start]);

@@ -39,6 +39,9 @@ sed -i "s/inline/$(told 'Make it (.*)')/" answer.c; "${command[@]}"; answers
 afresh; echo 'int answer(void) { return major(42 << 8); }' >answer.c
 explains not-in-libc gcc -w main.c answer.c -o app
 sed -i "1i $(told 'Add (.*)')" answer.c; "${command[@]}"; answers
+echo 'int answer(void) { assert(1); return 42; }' >answer.c
+explains not-in-libc gcc -w main.c answer.c -o app
+sed -i "1i $(told 'Add (.*)')" answer.c; "${command[@]}"; answers
 echo 'int answer(void) { return 42 + stricmp("a", "A"); }' >answer.c
 explains not-in-libc gcc -w main.c answer.c -o app
 sed -i "s/stricmp/$(told 'Call ([a-z]*)')/; 1i #include $(told 'of (<.*>)')" answer.c; "${command[@]}"; answers

@@ -121,3 +121,21 @@ afresh; uses cuda11.2 cuda13.2; echo '__global__ void kernel() {} void launch() 
 "$TOOLCHAINS/cuda13.2/bin/nvcc" -c answer.cu; gcc -c main.c
 explains newer-toolchain g++ main.o answer.o -o app "-L$TOOLCHAINS/cuda11.2/lib" -lcudart_static
 told 'Link the CUDA run time of that nvcc'; instead "${command[-2]}" "-L$TOOLCHAINS/cuda13.2/lib"; answers
+
+afresh; shared_lib site fftw3 'int fftw_version(void) { return 0; }'; mkdir project; cd project || exit; caller fftwf_version >main.c
+explains companion gcc main.c -o app -L../site -lfftw3 "-Wl,-rpath,$PWD/../site"
+shared_lib ../site fftw3f 'int fftwf_version(void) { return 42; }'; again "$(told 'add (-l[^,]*)')"; answers
+
+afresh; shared_lib icu icuuc 'int u_init_72(void) { return 42; }'
+echo '#define u_init u_init_70' >old.h; echo '#define u_init u_init_72' >icu/own.h; caller u_init >main.c
+explains numbered gcc -include old.h main.c -o app -Licu -licuuc "-Wl,-rpath,$PWD/icu"
+told "Compile with this library's own"; instead old.h icu/own.h; answers
+static_lib wide openblas64_ 'int ddot_64_(void) { return 0; }'; caller ddot_ >main.c
+explains numbered gcc main.c -o app -Lwide -lopenblas64_
+told 'without 64 in its name'; static_lib wide openblas 'int ddot_(void) { return 42; }'; instead -lopenblas64_ -lopenblas; answers
+
+afresh; echo 'int answer(void) { return 40; }' >answer.c; echo 'int __real_answer(void); int __wrap_answer(void) { return __real_answer() + 2; }' >mock.c
+explains wrap gcc main.c answer.c mock.c -o app
+again "$(told 'Add (.*)')"; answers
+explains wrap gcc main.c answer.c -o app -Wl,--wrap=answer
+told 'Add the file that has it'; again mock.c; answers
