@@ -38,7 +38,7 @@ pub mod tested {
     pub use crate::format::kind::Kind;
     pub use crate::format::loader_cache::Cache;
     pub use crate::format::script::Script;
-    pub use crate::format::{archive, bitcode, note, symbols};
+    pub use crate::format::{archive, bitcode, fatbin, note, symbols, version_script};
     pub use crate::journal::Record;
     pub use crate::report::{Gatherer, summary};
     pub use crate::text::{Shown, os, raw, symbol};

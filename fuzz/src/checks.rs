@@ -10,10 +10,12 @@ use ldmend_core::tested::Script;
 use ldmend_core::tested::Translation;
 use ldmend_core::tested::archive::{self, Archive};
 use ldmend_core::tested::bitcode;
+use ldmend_core::tested::fatbin;
 use ldmend_core::tested::note;
 use ldmend_core::tested::response_file::{self, Dialect};
 use ldmend_core::tested::summary;
 use ldmend_core::tested::symbols;
+use ldmend_core::tested::version_script::VersionScript;
 use ldmend_core::tested::{self as text, Shown, os, raw};
 use ldmend_core::tested::{Elf, Target};
 use ldmend_core::tested::{driver, edited, linker, nvcc, nvlink};
@@ -106,6 +108,9 @@ fn response_file(bytes: &'static [u8]) {
 
 fn script(bytes: &'static [u8]) {
     assert_is_printable(&Kind::of(bytes).to_string());
+    assert!(VersionScript::parse(bytes).nodes.iter().all(|node| !node.is_empty()));
+    // Text stands for any damage behind a right magic number.
+    black_box(fatbin::images(&[b"\x50\xed\x55\xba", bytes].concat()));
     if let Some(script) = Script::parse(bytes) {
         assert_eq!(script.remainder(bytes).len(), bytes.len());
         assert!(script.assignments.iter().all(|range| bytes[range.clone()].ends_with(b";")));
