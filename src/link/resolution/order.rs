@@ -54,21 +54,20 @@ impl Resolver<'_> {
     fn serve(&mut self, part: usize, mut seen: usize) -> usize {
         while let Some(&name) = self.pending.get(seen) {
             seen += 1;
-            if self.offers(part, name) && self.is_open(name) && !self.waits_for_lto(part, name) {
+            if self.offers(part, name) && self.is_open(name) && !self.is_passed_over(part, name) {
                 self.take(part, name);
             }
         }
         seen
     }
 
-    /// GNU ld keeps no `--as-needed` library for a call in bytecode, which may yet be optimised away.
-    fn waits_for_lto(&self, part: usize, name: SymbolName) -> bool {
+    /// GNU ld keeps no `--as-needed` library for `-u` alone, nor for a call in bytecode, which may yet be optimised away.
+    fn is_passed_over(&self, part: usize, name: SymbolName) -> bool {
         let Part { file, state, role } = self.parts[part];
         self.rules.family == Family::Bfd
             && role == Role::Itself
             && state.as_needed
             && file.is_some_and(|file| file.is_shared())
-            && self.done.callers(name).next().is_some()
             && self.done.callers(name).all(|by| self.bytecode.contains_key(&by))
     }
 
