@@ -30,6 +30,16 @@ pub fn fields(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
+/// Whether the name is a word of the list, which single spaces part.
+pub fn is_among(name: &[u8], list: &str) -> bool {
+    list.split(' ').any(|known| known.as_bytes() == name)
+}
+
+/// Whether the name starts with a word of such a list.
+pub fn starts_with_any(name: &[u8], list: &str) -> bool {
+    list.split(' ').any(|start| name.starts_with(start.as_bytes()))
+}
+
 /// A path's last part, or nothing.
 pub fn file_name(path: &Path) -> &[u8] {
     raw(path.file_name().unwrap_or_default())

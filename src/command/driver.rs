@@ -2,7 +2,7 @@
 //! which of them only the linker uses.
 
 use super::linker;
-use crate::text::{os, raw};
+use crate::text::{is_among, os, raw};
 use bstr::ByteSlice;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -73,7 +73,7 @@ const NEXT: &[(Meaning, &str)] = &[
 const FOR_A_TARGET: &[&str] = &["-Xopenmp-target", "-Xoffload-linker", "-Xsycl-target-", "-Xarch_"];
 
 fn find(table: &[(Meaning, &str)], name: &[u8]) -> Option<Meaning> {
-    table.iter().find(|(_, names)| names.split(' ').any(|known| known.as_bytes() == name)).map(|row| row.0)
+    table.iter().find(|(_, names)| is_among(name, names)).map(|row| row.0)
 }
 
 /// `--output=FILE` and the like.

@@ -1,7 +1,7 @@
 //! nvlink's command line, as nvcc writes it: its inputs and where it looks for them.
 
 use super::Item;
-use crate::text::raw;
+use crate::text::{is_among, raw};
 use std::ffi::OsString;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ fn read(words: &[OsString], start: usize) -> Item<Meaning> {
     let word = raw(&words[start]);
     let mut parts = word.splitn(2, |&byte| byte == b'=');
     let (name, value) = (parts.next().unwrap_or(word), parts.next());
-    let row = VALUED.iter().find(|(_, names)| names.split(' ').any(|known| known.as_bytes() == name));
+    let row = VALUED.iter().find(|(_, names)| is_among(name, names));
     let (meaning, value, count) = match (row, value, words.get(start + 1), word) {
         (Some(row), Some(value), ..) => (row.0, value, 1),
         (Some(row), None, Some(next), _) => (row.0, raw(next), 2),

@@ -135,6 +135,16 @@ impl Change {
     pub fn replacing(line: &[OsString], words: std::ops::Range<usize>, meant: &[OsString]) -> Change {
         Change::retyping(vec![Edit::replace(words.clone(), meant)], &line[words], meant)
     }
+
+    /// A flag of the linker's, added at the end of its line.
+    pub fn passing(line: &[OsString], flag: &str) -> Change {
+        Change::Edit {
+            edits: vec![Edit::insert(line.len(), [flag])],
+            action: Action::Passed { words: Word::all([flag]) },
+            blamed: Vec::new(),
+            fix: vec![Fix::Append { words: Word::all([format!("-Wl,{flag}")]) }],
+        }
+    }
 }
 
 impl Choice {

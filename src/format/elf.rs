@@ -9,6 +9,9 @@ use goblin::elf::section_header::{SHT_NOBITS, SHT_REL, SHT_RELA, SHT_STRTAB};
 use goblin::elf::{Header, ProgramHeader, Reloc, RelocSection, SectionHeader, Symtab};
 use scroll::{Pread, Pwrite};
 
+/// `-z pack-relative-relocs`.
+pub const SHT_RELR: u32 = 19;
+
 /// What a file must share with a link to take part in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {

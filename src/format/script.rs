@@ -3,6 +3,7 @@
 
 pub mod assignments;
 
+use crate::text::is_among;
 use std::ops::Range;
 
 /// Commands that may stand at the top level, from the "Scripts" chapter of GNU ld's manual.
@@ -110,7 +111,7 @@ impl Script {
             text.starts_with("\u{feff}".as_bytes()).then_some("starts with a byte-order mark. Save it without one");
         while let Some(command) = tokens.next() {
             let start = tokens.at - command.len();
-            let is_in = |list: &str| list.split(' ').any(|name| name.as_bytes() == command);
+            let is_in = |list: &str| is_among(command, list);
             script.does_more |= !matches!(command, b";" | b"INPUT" | b"GROUP" | b"OUTPUT_FORMAT" | b"OUTPUT_ARCH");
             tokens.in_file_list = matches!(command, b"INPUT" | b"GROUP");
             match command {

@@ -2,7 +2,7 @@
 
 use crate::host::disk::FileRef;
 use crate::link::search::stem;
-use crate::text::raw;
+use crate::text::{is_among, raw, starts_with_any};
 use bstr::ByteSlice;
 
 pub struct Interface {
@@ -75,14 +75,6 @@ const INTERFACES: &[Interface] = &[
         has_wide_builds: false,
     },
 ];
-
-fn is_among(name: &[u8], list: &str) -> bool {
-    list.split(' ').any(|known| known.as_bytes() == name)
-}
-
-fn starts_with_any(name: &[u8], list: &str) -> bool {
-    list.split(' ').any(|start| name.starts_with(start.as_bytes()))
-}
 
 /// A precision's letter and one of the routines of BLAS's three levels.
 fn is_blas(name: &[u8]) -> bool {

@@ -3,7 +3,7 @@
 use crate::command::linker::Meaning;
 use crate::format::kind::Kind;
 use crate::link::Link;
-use crate::text::raw;
+use crate::text::{is_among, raw};
 use bstr::ByteSlice;
 
 /// From the default scripts of GNU ld, and what linkers make or relax away without one.
@@ -24,7 +24,7 @@ const LINKERS_OWN_STARTS: &[&str] = &[
 /// Whether the linker defines the symbol: by itself, for `--defsym`, or perhaps for a script that mentions it.
 pub fn by_the_linker(link: &Link, name: &[u8]) -> bool {
     let assigns = |assignment: &[u8]| assignment.split_str("=").next().is_some_and(|left| left.trim_ascii() == name);
-    LINKERS_OWN.split(' ').any(|own| own.as_bytes() == name)
+    is_among(name, LINKERS_OWN)
         || LINKERS_OWN_STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
         || link.all_scripts.iter().any(|file| {
             matches!(file.kind(), Kind::Script(script) if script.does_more) && file.bytes().contains_str(name)

@@ -3,8 +3,7 @@
 use crate::journal::record::Offer;
 use crate::journal::{Outcome, Record};
 use crate::link::runtime::is_start_file;
-use crate::text::raw;
-use crate::text::{Word, listed};
+use crate::text::{Word, listed, raw};
 
 impl Record {
     /// Whether the user is told at once, and not only in the summary. Under `ldmend run` a failure's cause is said

@@ -4,17 +4,13 @@
 use super::Missing;
 use crate::fault::{Change, Fault};
 use crate::link::search::Name;
-use crate::text::{joined, raw, shown};
+use crate::text::{is_among, joined, raw, shown};
 use bstr::ByteSlice;
 use std::path::Path;
 
 const WINDOWS: &str =
     "ws2_32 wsock32 winmm kernel32 user32 gdi32 advapi32 shell32 ole32 opengl32 mingw32 iphlpapi psapi";
 const TRUTH_VALUES: &str = "TRUE FALSE ON OFF yes no";
-
-fn is_among(list: &str, name: &[u8]) -> bool {
-    list.split(' ').any(|known| known.as_bytes() == name)
-}
 
 /// What the word is, and what to do.
 fn meaning(name: &[u8]) -> Option<(&'static str, &'static str)> {
@@ -29,9 +25,9 @@ fn meaning(name: &[u8]) -> Option<(&'static str, &'static str)> {
         ("a variable that was never expanded", "Take away its quotes or escape, or write it as that build tool does")
     } else if name.len() > 2 && name.starts_with(b"@") && name.ends_with(b"@") {
         ("a name of a template that configure never filled in", "Give it a value with AC_SUBST, and run autoreconf")
-    } else if is_among(TRUTH_VALUES, name) {
+    } else if is_among(name, TRUTH_VALUES) {
         ("the value of a switch, where a list of libraries belongs", "Take that variable off the line")
-    } else if is_among(WINDOWS, name) {
+    } else if is_among(name, WINDOWS) {
         ("a library of Windows", "Drop it, or choose the build's settings for Linux")
     } else {
         return None;

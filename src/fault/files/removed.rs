@@ -4,7 +4,7 @@
 
 use crate::fault::Fault;
 use crate::fault::files::Missing;
-use crate::text::raw;
+use crate::text::{is_among, raw};
 use bstr::ByteSlice;
 
 /// The first release that lacks a library.
@@ -62,7 +62,7 @@ pub fn check(missing: &Missing) -> Option<Fault> {
     let stem = missing.input.name.stem();
     let name = raw(&stem).strip_prefix(b"lib")?;
     let name = name.strip_suffix(b"_static").unwrap_or(name);
-    let (_, release, cure) = REMOVED.iter().find(|row| row.0.split(' ').any(|it| it.as_bytes() == name))?;
+    let (_, release, cure) = REMOVED.iter().find(|row| is_among(name, row.0))?;
     let files = missing.searched().into_iter().flat_map(|folder| missing.link.disk().names(folder)).map(raw);
     let installed = files.filter(|file| file.starts_with_str(release.witness)).filter_map(version).max();
     if !installed.map_or(!release.must_be_seen, |installed| installed >= release.version) {

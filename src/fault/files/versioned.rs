@@ -8,11 +8,10 @@ use crate::fault::Fault;
 use crate::fault::KindName;
 use crate::fault::swap::StandIn;
 use crate::host::prefixes::listed_in;
-use crate::link::phrase::{self};
+use crate::link::phrase;
 use crate::link::reach::is_system_folder;
 use crate::link::search::Name;
-use crate::text::Shown;
-use crate::text::{folder_of, listed, raw, shown};
+use crate::text::{Shown, folder_of, listed, raw, shown};
 use std::path::Path;
 
 pub const NAME: KindName = KindName("versioned");

@@ -3,6 +3,7 @@
 
 use crate::fault::Fault;
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
+use crate::text::starts_with_any;
 use bstr::ByteSlice;
 
 /// How the symbols start, the library, and what it is.
@@ -26,8 +27,7 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
         let cure = "Link the parallel build whose headers it was compiled with, as h5pcc does";
         return Some(Fault::new("libhdf5", format!("{wants}, which only a parallel HDF5 has"), cure));
     }
-    let is_of = |starts: &str| starts.split(' ').any(|start| need.name.starts_with_str(start));
-    let (_, name, what) = COMPANIONS.iter().find(|(starts, ..)| is_of(starts))?;
+    let (_, name, what) = COMPANIONS.iter().find(|(starts, ..)| starts_with_any(need.name, starts))?;
     let stem = format!("lib{name}");
     // One that is on the line and lacks the symbol is of another release.
     if analysis.users_libraries().any(|library| library.name().starts_with_str(&stem)) {

@@ -12,8 +12,7 @@ use crate::link::interface::{Interface, has_wide_integers};
 use crate::link::reach::{Supplier, Tier, is_system_folder};
 use crate::link::search::stem;
 use crate::link::{OutputKind, phrase};
-use crate::text::Shown;
-use crate::text::raw;
+use crate::text::{Shown, raw, starts_with_any};
 use bstr::ByteSlice;
 use std::path::Path;
 
@@ -38,8 +37,7 @@ fn own_name(library: FileRef) -> &'static [u8] {
 
 pub fn is_impostor(library: FileRef) -> bool {
     let name = own_name(library);
-    IMPOSTORS.split(' ').any(|it| name.starts_with_str(it))
-        || ["stub", "mock", "dummy", "fake"].iter().any(|it| name.contains_str(it))
+    starts_with_any(name, IMPOSTORS) || ["stub", "mock", "dummy", "fake"].iter().any(|it| name.contains_str(it))
 }
 
 /// Keeps one of each set of twins: the plain one, or for a shared library the one that can go into it.

@@ -5,12 +5,11 @@ use crate::fault::Fault;
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
 use crate::text::{Shown, os};
 
-/// How many undefined symbols are compared with all the link's names.
-const MOST_COMPARED: usize = 8;
-
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let plain = need.name.strip_suffix(b"_")?;
-    analysis.needs.iter().take(MOST_COMPARED).find(|it| it.name == need.name)?;
+    if !analysis.is_worth_comparing(need) {
+        return None;
+    }
     let of_objects = analysis.resolution.definitions.keys().copied();
     let names = of_objects.chain(analysis.users_libraries().flat_map(|library| library.offered()));
     let (module, name) = names.filter_map(|name| Some((module_of(name, plain)?, name))).min()?;

@@ -8,8 +8,6 @@ use crate::text::{os, symbol};
 use goblin::elf::section_header::SHT_SYMTAB;
 use goblin::elf::sym::STB_LOCAL;
 
-/// How many undefined symbols are compared with all the link's names.
-const MOST_COMPARED: usize = 8;
 /// A shorter name is near too many others.
 const SHORTEST: usize = 5;
 
@@ -55,7 +53,7 @@ fn keeps_private(object: &'static [u8], name: &[u8]) -> bool {
 }
 
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
-    if analysis.reach.is_probe || !analysis.needs.iter().take(MOST_COMPARED).any(|it| it.name == need.name) {
+    if analysis.reach.is_probe || !analysis.is_worth_comparing(need) {
         return None;
     }
     let (wants, subject) = (analysis.wants(need), os(need.name));

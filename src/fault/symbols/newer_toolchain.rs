@@ -5,6 +5,7 @@ use crate::link::Link;
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
 use crate::link::phrase::{self, gcc_release};
 use crate::link::search::stem;
+use crate::text::starts_with_any;
 use bstr::ByteSlice;
 
 /// The starts of names that only a run time defines.
@@ -41,8 +42,7 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
             format!("Link the CUDA run time of that nvcc, or build {} again with this toolkit", phrase::file(caller));
         return Some(Fault::new(subject, problem, cure));
     }
-    let (run_time, _) =
-        RUN_TIMES.iter().find(|(_, starts)| starts.split(' ').any(|start| need.name.starts_with_str(start)))?;
+    let (run_time, _) = RUN_TIMES.iter().find(|(_, starts)| starts_with_any(need.name, starts))?;
     let (_, library) = analysis.libraries.iter().find(|(_, file)| stem(file.name()) == *run_time)?;
     let (theirs, ours) = (gcc_release(need.by.bytes)?, linking_gcc(analysis.link)?);
     if theirs <= ours || library.offers(need.name) {

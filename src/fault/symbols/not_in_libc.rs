@@ -3,7 +3,7 @@
 use crate::fault::Fault;
 use crate::link::analysis::{LinkAnalysis, UndefinedSymbol};
 use crate::link::phrase;
-use crate::text::os;
+use crate::text::{is_among, os};
 use bstr::ByteSlice;
 
 /// Names, what they are, and what to do.
@@ -31,13 +31,9 @@ const SUCCESSORS: &[(&str, &str)] = &[
 /// The headers of GNU libiconv and gettext rename the functions that glibc has itself.
 const RENAMED: &[(&str, &str)] = &[("libiconv", "iconv"), ("libintl_", "intl")];
 
-fn is_among(names: &str, name: &[u8]) -> bool {
-    names.split(' ').any(|known| known.as_bytes() == name)
-}
-
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let (wants, subject) = (analysis.wants(need), os(need.name));
-    if let Some((_, what, cure)) = NAMES.iter().find(|(names, ..)| is_among(names, need.name)) {
+    if let Some((_, what, cure)) = NAMES.iter().find(|(names, ..)| is_among(need.name, names)) {
         return Some(Fault::new(subject, format!("{wants}, which is {what}"), cure));
     }
     if ["__builtin_", "_mm_", "_mm256_", "_mm512_"].iter().any(|start| need.name.starts_with_str(start)) {
@@ -52,7 +48,7 @@ pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
     let mut family = analysis.libraries.iter().filter(|(_, file)| analysis.link.family_member(file).is_some());
     let (_, library) =
         family.find(|(_, file)| file.dynamic().is_some_and(|it| it.symbols().old_versions.contains(need.name)))?;
-    let cure = match SUCCESSORS.iter().find(|(names, _)| is_among(names, need.name)) {
+    let cure = match SUCCESSORS.iter().find(|(names, _)| is_among(need.name, names)) {
         Some((_, cure)) => (*cure).into(),
         None if need.name.starts_with(b"xdr") => "Install libtirpc, and add -ltirpc".into(),
         None if need.name.starts_with(b"__") && !need.name.ends_with(b"_hook") => {

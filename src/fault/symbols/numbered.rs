@@ -7,9 +7,6 @@ use crate::link::phrase;
 use crate::link::search::stem;
 use crate::text::symbol;
 
-/// How many undefined symbols are compared with all the libraries' names.
-const MOST_COMPARED: usize = 8;
-
 fn letters(name: &[u8]) -> impl Iterator<Item = &u8> {
     name.iter().filter(|byte| !byte.is_ascii_digit() && **byte != b'_')
 }
@@ -23,7 +20,9 @@ fn numbers(name: &[u8]) -> Vec<String> {
 }
 
 pub fn check(analysis: &LinkAnalysis, need: &UndefinedSymbol) -> Option<Fault> {
-    analysis.needs.iter().take(MOST_COMPARED).find(|it| it.name == need.name)?;
+    if !analysis.is_worth_comparing(need) {
+        return None;
+    }
     let ours = numbers(need.name);
     let (library, other) = analysis.users_libraries().find_map(|library| {
         let names = library.offered();

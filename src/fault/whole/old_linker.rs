@@ -2,7 +2,7 @@
 //! common with the `ld` of an old conda environment on a new system.
 
 use crate::fault::Fault;
-use crate::format::elf::Elf;
+use crate::format::elf::{Elf, SHT_RELR};
 use crate::host::linker::Family;
 use crate::link::analysis::LinkAnalysis;
 use crate::link::analysis::closure::has_condas_linker;
@@ -11,7 +11,6 @@ use goblin::elf::SectionHeader;
 use goblin::elf::section_header::{SHF_ALLOC, SHF_COMPRESSED};
 use scroll::Pread;
 
-const SHT_RELR: u32 = 19;
 const ELFCOMPRESS_ZSTD: u32 = 2;
 
 struct Feature {

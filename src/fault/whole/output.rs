@@ -3,12 +3,11 @@
 //! gold reserves the file's space with fallocate(2), and gives up on any error but the three that mean "not
 //! supported". Some parallel file systems answer with the kernel's own 524, ENOTSUPP.
 
-use crate::command::Edit;
-use crate::fault::{Action, Change, Fault, Fix};
+use crate::fault::{Change, Fault};
 use crate::host::linker::Family;
 use crate::link::analysis::LinkAnalysis;
 use crate::link::phrase::quoted;
-use crate::text::{Word, folder_of};
+use crate::text::folder_of;
 use rustix::fs::{FallocateFlags, fallocate};
 use rustix::io::Errno;
 
@@ -37,14 +36,7 @@ pub fn check(analysis: &LinkAnalysis) -> Option<Fault> {
             Some(cannot(&error, "Free some space, or build elsewhere"))
         }
         Err(_) if link.family == Family::Gold && !link.line.words.iter().any(|word| word == WITHOUT_MAP) => {
-            let edits = vec![Edit::insert(link.line.words.len(), [WITHOUT_MAP])];
-            let fix = vec![Fix::Append { words: Word::all([format!("-Wl,{WITHOUT_MAP}")]) }];
-            let change = Change::Edit {
-                edits,
-                action: Action::Passed { words: Word::all([WITHOUT_MAP]) },
-                blamed: Vec::new(),
-                fix,
-            };
+            let change = Change::passing(&link.line.words, WITHOUT_MAP);
             let problem = "gold cannot reserve space on this file system (fallocate)".into();
             Some(Fault::new("fallocate", problem, format_args!("Add -Wl,{WITHOUT_MAP}")).repaired_by(change))
         }

@@ -3,16 +3,15 @@
 //! A script often lists all that any configuration has. GNU ld, gold and mold pass over a name that is not defined, and
 //! so did lld before 16.
 
-use crate::command::Edit;
 use crate::command::linker::{Meaning, Setting};
-use crate::fault::{Action, Change, Fault, Fix};
+use crate::fault::{Change, Fault};
 use crate::format::elf::{Elf, string};
 use crate::format::version_script::VersionScript;
 use crate::host::disk::FileRef;
 use crate::host::linker::Family;
 use crate::link::analysis::LinkAnalysis;
 use crate::link::{Link, OutputKind, phrase};
-use crate::text::{Shown, Word};
+use crate::text::Shown;
 use bstr::ByteSlice;
 use goblin::elf::section_header::SHT_SYMTAB;
 
@@ -42,12 +41,7 @@ pub fn names_too_much(analysis: &LinkAnalysis) -> Option<Fault> {
     let is_strict = || link.family == Family::Lld && link.search.linker_release() >= Some((FIRST_STRICT_LLD, 0));
     match asked {
         Some(false) if link.family != Family::Mold => Some(fault),
-        None if is_strict() => Some(fault.repaired_by(Change::Edit {
-            edits: vec![Edit::insert(link.line.words.len(), [LENIENT])],
-            action: Action::Passed { words: Word::all([LENIENT]) },
-            blamed: Vec::new(),
-            fix: vec![Fix::Append { words: Word::all([format!("-Wl,{LENIENT}")]) }],
-        })),
+        None if is_strict() => Some(fault.repaired_by(Change::passing(&link.line.words, LENIENT))),
         _ => None,
     }
 }

@@ -4,14 +4,12 @@
 //! never uses has none either. A search for its address tells the two apart: on x86-64, and on AArch64 for a function.
 
 use super::{Dynamic, Export, within};
+use crate::format::elf::SHT_RELR;
 use crate::format::symbols::Nature;
 use goblin::elf::header::{EM_AARCH64, EM_X86_64};
 use goblin::elf::program_header::{PF_X, PT_LOAD};
 use goblin::elf::section_header::SHF_ALLOC;
 use scroll::Pread;
-
-/// `-z pack-relative-relocs`.
-const SHT_RELR: u32 = 19;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Use {

@@ -1,6 +1,7 @@
 //! The symbols that a linker script's assignments use. `hook = prof_init;` takes a member from an archive as `-u`
 //! does, at the top of a script or inside `SECTIONS`.
 
+use crate::text::is_among;
 use rustc_hash::FxHashSet;
 
 /// Functions whose first argument is a section, a region or a constant.
@@ -84,7 +85,7 @@ pub fn used(text: &[u8]) -> Vec<&[u8]> {
 }
 
 fn symbols_in<'a>(mut expression: &[Token<'a>]) -> Vec<&'a [u8]> {
-    let takes_no_symbol = |function: &[u8]| NOT_OF_SYMBOLS.split(' ').any(|name| name.as_bytes() == function);
+    let takes_no_symbol = |function: &[u8]| is_among(function, NOT_OF_SYMBOLS);
     let mut symbols = Vec::new();
     loop {
         expression = match expression {

@@ -68,6 +68,9 @@ pub struct LinkAnalysis<'a> {
     declarations: OnceCell<FxHashMap<SymbolName, Declaration>>,
 }
 
+/// How many undefined symbols are compared with all the link's names.
+const MOST_COMPARED: usize = 8;
+
 impl<'a> LinkAnalysis<'a> {
     pub fn of(link: &'a Link, reach: &'a Reach) -> LinkAnalysis<'a> {
         let resolution = link.resolution();
@@ -107,6 +110,11 @@ impl<'a> LinkAnalysis<'a> {
         }
         analysis.read_shared_libraries(&mut open);
         analysis
+    }
+
+    /// Whether this need is one of the first few, which are worth a pass over all the link's names.
+    pub fn is_worth_comparing(&self, need: &UndefinedSymbol) -> bool {
+        self.needs.iter().take(MOST_COMPARED).any(|it| it.name == need.name)
     }
 
     fn read_objects(&mut self, chosen: impl Fn(&&Loaded) -> bool, open: &mut FxHashSet<SymbolName>) {

@@ -9,7 +9,7 @@ use crate::format::symbols;
 use crate::link::resolution::{Loaded, Source};
 use crate::link::runtime::is_in_every_link;
 use crate::repair::relink::objection::Objection;
-use crate::text::symbol;
+use crate::text::{is_among, symbol};
 use goblin::elf::section_header::{SHF_WRITE, SHN_LORESERVE, SHN_UNDEF, SHT_SYMTAB};
 use goblin::elf::sym::{STB_LOCAL, STT_OBJECT, STT_TLS};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -107,7 +107,7 @@ impl<'a> Calls<'a> {
 fn is_of_an_allocator(name: &[u8], definer: &Loaded, judged: &Judged) -> bool {
     let is_library = definer.source.member.is_some() || !judged.is_programs(definer.source.part);
     let is_operator = [b"_Znw", b"_Zna", b"_Zdl", b"_Zda"].iter().any(|start| name.starts_with(*start));
-    is_library && (is_operator || ALLOCATORS.split(' ').any(|known| known.as_bytes() == name))
+    is_library && (is_operator || is_among(name, ALLOCATORS))
 }
 
 /// Whether the symbol's section leads only to code and constants of its own object, so that no constructor sets it up.

@@ -6,7 +6,7 @@ use crate::fault::Reason;
 use crate::host::disk::FileRef;
 use crate::repair::relink::layout::{Layout, Why};
 use crate::repair::relink::objection::Objection;
-use crate::text::{Shown, listed, raw, symbol};
+use crate::text::{Shown, is_among, listed, raw, symbol};
 
 pub(super) const ALLOCATORS: &str = "malloc calloc realloc reallocarray free cfree memalign posix_memalign aligned_alloc valloc pvalloc malloc_usable_size";
 
@@ -24,7 +24,7 @@ pub(super) fn bypassed(judged: &Judged) -> Option<Objection> {
     let cause = layout.cause()?;
     for name in wrapped(layout) {
         let caller = shared_caller(layout, name);
-        let splits_the_heap = is_in_new_libc(layout, name) && ALLOCATORS.split(' ').any(|it| it.as_bytes() == name);
+        let splits_the_heap = is_in_new_libc(layout, name) && is_among(name, ALLOCATORS);
         if splits_the_heap || caller.is_some() && !is_profiled(layout, name) {
             let why =
                 format!("--wrap={} does not reach shared libraries. Install the archive, or drop --wrap", Shown(name));
