@@ -130,13 +130,18 @@ impl Archive {
     }
 
     pub fn member(&self, id: MemberId) -> Option<Member> {
+        let found = self.read(id);
+        if found.is_none() {
+            self.has_failed.set(true);
+        }
+        found
+    }
+
+    fn read(&self, id: MemberId) -> Option<Member> {
         let found = match &self.thin {
             Some(thin) => header(self.bytes, id.0).and_then(|header| thin.member(header)),
             None => self.inside(id),
         };
-        if found.is_none() {
-            self.has_failed.set(true);
-        }
         found.map(|(name, bytes)| Member { id, name, bytes })
     }
 
@@ -167,6 +172,11 @@ impl Archive {
             }
             self.member(id?)
         })
+    }
+
+    /// Each member, or `None` for one that cannot be read. The link may not need that one, so this is no failure.
+    pub fn survey(&self) -> impl Iterator<Item = Option<Member>> {
+        self.ids().map(|id| self.read(id?))
     }
 
     /// Whether the file ends inside a member, or before one that its index names.

@@ -41,11 +41,10 @@ pub fn has_lost_a_member(present: &Present) -> Option<Fault> {
         return None;
     }
     let archive = present.file.archive()?;
-    archive.members().for_each(drop);
     let text = format!(
         "{} is a thin archive, and a file that it names is gone. Build it again, and leave its objects where they are",
         phrase::file(present.file)
     );
     // The link may not need that member.
-    archive.has_failed().then(|| present.explained(text).doubted_if(true))
+    archive.survey().any(|member| member.is_none()).then(|| present.explained(text).doubted_if(true))
 }

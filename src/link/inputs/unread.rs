@@ -43,7 +43,7 @@ impl Link {
     fn unreadable_object(&self) -> Option<String> {
         let is_unread = |bytes| bitcode::is_bitcode(bytes) && bitcode::symbols(bytes).is_none();
         let holds_one = |file: FileRef| match file.archive() {
-            Some(archive) => archive.members().any(|member| is_unread(member.bytes)),
+            Some(archive) => archive.survey().flatten().any(|member| is_unread(member.bytes)),
             None => is_unread(file.bytes()),
         };
         // That spares a large link the resolution of its symbols.
